@@ -1,0 +1,4 @@
+add_subdirectory(sim)
+add_subdirectory(mapping)
+add_subdirectory(loihi)
+add_subdirectory(truenorth)
