@@ -1,0 +1,53 @@
+#include "compiler/readers/text_file.h"
+
+#include <llvm/Support/ConvertUTF.h>
+#include <simdjson.h>
+
+#include "runtime/support/files.h"
+
+namespace spk {
+
+TextFile::TextFile(const std::filesystem::path& path) : TextFile(path, readFile(path)) {}
+
+TextFile::TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::MemoryBuffer> bytes)
+    : name_(path.string()), bytes_(std::move(bytes)), text_(bytes_->getBuffer()) {
+  if (const llvm::ArrayRef raw(text_.data(), text_.size()); llvm::hasUTF16ByteOrderMark(raw)) {
+    std::string converted;
+    if (raw.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(raw, converted)) {
+      throw Error(Fault::File, "the file is not valid UTF-16").at({name_}).help("save it as UTF-8");
+    }
+    replaceText(converted);
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
+
+  // Excel for the Mac ends lines with CR alone.
+  const size_t firstReturn = text_.substr(0, text_.find('\n')).find('\r');
+  if (firstReturn != std::string_view::npos && !text_.substr(firstReturn).starts_with("\r\n")) {
+    std::string converted(text_);
+    for (size_t i = firstReturn; i < converted.size(); ++i) {
+      if (converted[i] == '\r' && converted[i + 1] != '\n') converted[i] = '\n';
+    }
+    replaceText(converted);
+  }
+
+  if (!simdjson::validate_utf8(text_.data(), text_.size())) {
+    const auto* begin = reinterpret_cast<const llvm::UTF8*>(text_.data());
+    const llvm::UTF8* fault = begin;
+    llvm::isLegalUTF8String(&fault, begin + text_.size());
+    throw Error(Fault::File, "byte 0x{:02X} is not valid UTF-8", *fault)
+        .at(locate(fault - begin, 1))
+        .help("save the file as UTF-8");
+  }
+}
+
+Location TextFile::locate(size_t offset, size_t length) const {
+  return Location::in(name_, text_, offset, length);
+}
+
+void TextFile::replaceText(std::string_view text) {
+  bytes_ = llvm::MemoryBuffer::getMemBufferCopy(text);
+  text_ = bytes_->getBuffer();
+}
+
+}  // namespace spk
