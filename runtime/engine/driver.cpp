@@ -1,0 +1,111 @@
+#include "runtime/engine/driver.h"
+
+#include <algorithm>
+
+namespace spk {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLap = 200us;
+constexpr int64_t kMaxLapTicks = 256;
+// A meeting of threads costs about a microsecond. The gap keeps the choice from flapping.
+constexpr auto kTickWorthSharing = 6us;
+constexpr auto kTickNotWorthSharing = 3us;
+
+}  // namespace
+
+Driver::Driver(const std::vector<Kernel*>& kernels, int threads)
+    : threads_(std::min<size_t>(std::max(threads, 1), kernels.size())) {
+  for (Kernel* kernel : kernels) blocks_.push_back({kernel});
+}
+
+void Driver::reset(const RunKey& key) {
+  now_ = 0;
+  unsent_ = {};
+  inputs_.clear();
+  injected_ = 0;
+  for (const Block& block : blocks_) block.kernel->reset(key);
+}
+
+void Driver::inject(std::span<const Spike> spikes) {
+  inputs_.erase(inputs_.begin(), inputs_.begin() + injected_);
+  injected_ = 0;
+  const auto added = inputs_.insert(inputs_.end(), spikes.begin(), spikes.end());
+  std::inplace_merge(inputs_.begin(), added, inputs_.end());
+  inputs_.erase(std::unique(inputs_.begin(), inputs_.end()), inputs_.end());
+}
+
+Halt Driver::advance(Tick until, SpikeSink& sink) {
+  lapStart_ = Clock::now();
+  ticksLeftInLap_ = lapTicks_;
+  const Halt halt = runTicks(until, sink);
+  if (!unsent_.empty()) {
+    for (const Block& block : blocks_) block.kernel->send(now_ - 1, unsent_);
+    unsent_ = {};
+  }
+  return halt;
+}
+
+Halt Driver::runTicks(Tick until, SpikeSink& sink) {
+  while (now_ < until) {
+    const Tick next = std::min(runBlocks(), nextInput());
+    unsent_ = {};
+    if (next >= kNever) return Halt::Silent;
+    if (next > now_) {
+      now_ = std::min(next, until);
+      continue;
+    }
+    gatherSpikes();
+    const bool lapEnds = --ticksLeftInLap_ == 0;
+    if (lapEnds) pace();
+    const Tick tick = now_++;
+    if ((lapEnds || !unsent_.empty()) && !sink.onSpikes(tick, unsent_)) return Halt::Stopped;
+  }
+  return Halt::Reached;
+}
+
+/// Returns the earliest tick that any block needs. Those that need `now_` have run it.
+inline Tick Driver::runBlocks() {
+  if (parallel_) {
+    crew_->run(blocks_.size(), [this](size_t index) { runBlock(blocks_[index]); });
+  } else {
+    for (Block& block : blocks_) runBlock(block);
+  }
+  Tick next = kNever;
+  for (const Block& block : blocks_) next = std::min(next, block.next);
+  return next;
+}
+
+inline void Driver::runBlock(Block& block) {
+  if (!unsent_.empty()) block.kernel->send(now_ - 1, unsent_);
+  block.next = block.kernel->nextEvent(now_);
+  block.fired = block.next == now_ ? block.kernel->update(now_) : std::span<const NeuronId>();
+}
+
+inline void Driver::gatherSpikes() {
+  if (blocks_.size() == 1 && nextInput() > now_) {
+    unsent_ = blocks_[0].fired;
+    return;
+  }
+  gathered_.clear();
+  while (nextInput() <= now_) gathered_.push_back(inputs_[injected_++].neuron);
+  for (const Block& block : blocks_) {
+    const size_t filled = gathered_.size();
+    gathered_.resize(filled + block.fired.size());
+    std::copy(block.fired.begin(), block.fired.end(), gathered_.data() + filled);
+  }
+  unsent_ = gathered_;
+}
+
+/// Times the lap just run, to choose the next one's length and whether to share its ticks.
+void Driver::pace() {
+  const auto time = Clock::now();
+  const auto perTick = (time - lapStart_) / lapTicks_ + 1ns;
+  lapStart_ = time;
+  ticksLeftInLap_ = lapTicks_ = std::clamp<int64_t>(kLap / perTick, 1, kMaxLapTicks);
+  parallel_ = threads_ > 1 && perTick > (parallel_ ? kTickNotWorthSharing : kTickWorthSharing);
+  if (parallel_ && !crew_) crew_ = std::make_unique<Crew>(threads_);
+}
+
+}  // namespace spk

@@ -1,0 +1,1 @@
+spk_unit_tests(engine_tests spk_engine)
