@@ -1,7 +1,9 @@
 // What the readers give back for an array of numbers.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "runtime/network/shape.h"
@@ -10,6 +12,13 @@
 namespace spk {
 
 using NumberBuffer = std::variant<Buffer<int64_t>, Buffer<double>>;
+
+/// The integer that equals `value`, if there is one. The lowest is left out, as it stands for null.
+inline std::optional<int64_t> asInteger(double value) {
+  if (!(std::abs(value) < 0x1p63)) return std::nullopt;
+  const auto integer = static_cast<int64_t>(value);
+  return static_cast<double>(integer) == value ? std::optional(integer) : std::nullopt;
+}
 
 struct Numbers {
   Shape shape;

@@ -6,6 +6,16 @@
 #include "runtime/support/files.h"
 
 namespace spk {
+namespace {
+
+/// Excel for the Mac ends lines with CR alone.
+size_t findLoneReturn(std::string_view text) {
+  size_t at = text.find('\r');
+  while (at < text.size() && text.substr(at).starts_with("\r\n")) at = text.find('\r', at + 2);
+  return at;
+}
+
+}  // namespace
 
 TextFile::TextFile(const std::filesystem::path& path) : TextFile(path, readFile(path)) {}
 
@@ -21,9 +31,7 @@ TextFile::TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::Memo
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
 
-  // Excel for the Mac ends lines with CR alone.
-  const size_t firstReturn = text_.substr(0, text_.find('\n')).find('\r');
-  if (firstReturn != std::string_view::npos && !text_.substr(firstReturn).starts_with("\r\n")) {
+  if (const size_t firstReturn = findLoneReturn(text_); firstReturn != std::string_view::npos) {
     std::string converted(text_);
     for (size_t i = firstReturn; i < converted.size(); ++i) {
       if (converted[i] == '\r' && converted[i + 1] != '\n') converted[i] = '\n';

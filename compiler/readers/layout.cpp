@@ -1,0 +1,170 @@
+#include "compiler/readers/layout.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+#include "compiler/readers/cells.h"
+
+namespace spk {
+namespace {
+
+constexpr size_t kSampledRows = 64;
+
+struct SampleRow {
+  Cells cells;
+  size_t numbers = 0;
+  std::string_view after;  ///< The rest of the file.
+};
+using Sample = std::vector<SampleRow>;
+
+/// Obeys Excel's "sep=;" line, if there is one.
+Body wholeFile(const TextFile& file) {
+  std::string_view rest = file.text();
+  llvm::StringRef line = llvm::StringRef(rest).ltrim('"');
+  if (line.consume_front_insensitive("sep=") && !line.empty() && !llvm::isAlnum(line[0]) &&
+      line[0] != '\r' && line[0] != '\n') {
+    takeLine(rest);
+    return {&file, rest, line[0]};
+  }
+  return {&file, rest, sniffSeparator(rest)};
+}
+
+Sample sampleOf(Body body) {
+  Sample sample;
+  for (Cells cells; sample.size() < kSampledRows && body.takeRow(cells);) {
+    sample.push_back(
+        {cells, static_cast<size_t>(llvm::count_if(cells, standsForNumber)), body.text});
+  }
+  return sample;
+}
+
+size_t typicalWidth(const Sample& sample) {
+  std::map<size_t, size_t> rows;
+  size_t typical = 0;
+  for (const SampleRow& row : sample) {
+    const size_t count = ++rows[row.cells.size()];
+    if (count >= rows[typical]) typical = row.cells.size();
+  }
+  return typical;
+}
+
+std::vector<bool> numericColumns(const Sample& sample) {
+  const size_t width = typicalWidth(sample);
+  std::vector<int> votes(width);
+  // Only the later half votes, as titles may outnumber the rows of a small table.
+  for (const SampleRow& row : llvm::drop_begin(sample, sample.size() / 2)) {
+    if (row.cells.size() != width) continue;
+    for (size_t i = 0; i < width; ++i) votes[i] += standsForNumber(row.cells[i]) ? 2 : -1;
+  }
+  std::vector<bool> numeric;
+  for (const int vote : votes) numeric.push_back(vote > 0);
+  return numeric;
+}
+
+/// pandas heads a table without names ",0,1,2", and numbers its rows in the first column.
+bool isIndexHeader(const Sample& sample) {
+  const Cells& cells = sample[0].cells;
+  for (size_t i = 1; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i - 1)) return false;
+  }
+  return cells[0].empty() && sample.size() > 1 && sample[1].cells[0] == "0";
+}
+
+class LayoutFinder {
+ public:
+  LayoutFinder(const TextFile& file, llvm::function_ref<bool(const Cells&)> namesColumns)
+      : namesColumns_(namesColumns), layout_{wholeFile(file)}, sample_(sampleOf(layout_.body)) {
+    layout_.numeric = numericColumns(sample_);
+  }
+
+  Layout find() {
+    if (const SampleRow* header = findHeader()) {
+      layout_.header = header->cells;
+      layout_.body.text = header->after;
+    } else {
+      for (size_t i = 0; i + 1 < sample_.size() && isTitle(sample_[i]); ++i) {
+        layout_.body.text = sample_[i].after;
+      }
+      layout_.header = commentedHeader();
+    }
+    if (sample_.empty() && layout_.header.empty()) {
+      throw Error(Fault::Data, "the file holds no data").at({layout_.body.file->name()});
+    }
+    return layout_;
+  }
+
+ private:
+  size_t width() const { return layout_.numeric.size(); }
+
+  bool isData(const SampleRow& row) const {
+    if (row.numbers == row.cells.size()) return true;
+    if (row.cells.size() != width()) return false;
+    for (size_t i = 0; i < width(); ++i) {
+      if (layout_.numeric[i] && !row.cells[i].empty() && !standsForNumber(row.cells[i]))
+        return false;
+    }
+    return true;
+  }
+
+  bool couldBeHeader(const SampleRow& row) const {
+    const bool fits = layout_.body.separator == kBlanks ? row.cells.size() == width()
+                                                        : row.cells.size() >= width();
+    return fits && row.numbers == 0 && !llvm::all_of(row.cells, [](std::string_view cell) {
+             return !cell.empty() && llvm::isDigit(cell[0]);
+           });
+  }
+
+  const SampleRow* findHeader() const {
+    if (!sample_.empty() && isIndexHeader(sample_)) return sample_.data();
+    const SampleRow* named = nullptr;
+    const SampleRow* likely = nullptr;
+    for (const SampleRow& row : sample_) {
+      const bool data = isData(row);
+      // A title may mention a column too, so a later line that fits the table wins.
+      const bool better = !named || (!data && couldBeHeader(row));
+      if (better && (!data || row.numbers == 0) && namesColumns_(row.cells)) named = &row;
+      if (data) break;
+      const bool mayBeRow = likely && !layout_.isNumeric(0) && layout_.body.separator != kBlanks;
+      if (couldBeHeader(row) && !mayBeRow) likely = &row;
+    }
+    return named ? named : likely;
+  }
+
+  /// In doubt a line is no title: it is then refused as a bad row, and not dropped unseen.
+  bool isTitle(const SampleRow& row) const {
+    if (row.cells[0].empty() || standsForNumber(row.cells[0]) || isData(row)) return false;
+    if (row.numbers >= width() || (row.numbers + 1 == width() && width() > 2)) return false;
+    if (row.cells.size() == 1) return width() > 1;
+    std::string_view after = row.after;
+    if (split(takeLine(after), layout_.body.separator).empty()) return true;
+    if (layout_.isNumeric(0)) return row.cells.size() != width();
+    return row.cells.size() > width() + 1 && row.numbers == 0;
+  }
+
+  /// The last comment above the first row, if it names the columns.
+  Cells commentedHeader() const {
+    std::string_view comment;
+    for (std::string_view rest = layout_.body.text; !rest.empty();) {
+      const std::string_view line = takeLine(rest);
+      if (!line.empty() && !startsWithComment(line)) break;
+      if (!line.empty()) comment = llvm::StringRef(line).ltrim("#%/");
+    }
+    const Cells cells = split(comment, layout_.body.separator);
+    const bool fits = sample_.empty() || cells.size() == width();
+    return fits && llvm::none_of(cells, isNumber) && namesColumns_(cells) ? cells : Cells();
+  }
+
+  llvm::function_ref<bool(const Cells&)> namesColumns_;
+  Layout layout_;
+  Sample sample_;
+};
+
+}  // namespace
+
+Layout findLayout(const TextFile& file, llvm::function_ref<bool(const Cells&)> namesColumns) {
+  return LayoutFinder(file, namesColumns).find();
+}
+
+}  // namespace spk

@@ -1,0 +1,283 @@
+#include "compiler/readers/node_link_graph.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <simdjson.h>
+
+#include "compiler/readers/cells.h"
+#include "compiler/readers/json_syntax.h"
+#include "runtime/support/limits.h"
+
+namespace spk {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+constexpr std::array<llvm::StringLiteral, 10> kNodeKeys = {
+    "id",   "threshold",     "potential", "voltage",    "decay", "leakage_constant",
+    "bias", "reset_voltage", "p",         "spike_times"};
+constexpr std::array<llvm::StringLiteral, 4> kLinkKeys = {"source", "target", "weight", "delay"};
+constexpr std::array<llvm::StringLiteral, 5> kGraphKeys = {"directed", "multigraph", "nodes",
+                                                           "links", "edges"};
+
+class Parser {
+ public:
+  explicit Parser(const TextFile& file) : file_(file), padded_(file.text()) {}
+
+  NodeLinkGraph parse() && {
+    json::document document = parser_.iterate(padded_);
+    if (document.type() != json::json_type::object) {
+      throw Error(Fault::Data, "expected an object with 'nodes' and 'links'")
+          .at(file_.locate(0, 1));
+    }
+    for (json::field field : document.get_object()) readMember(field);
+    if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) checkJsonSyntax(file_);
+    if (!sawNodes_ || !sawLinks_) {
+      throw Error(Fault::Data, "the graph has no '{}'", sawNodes_ ? "links" : "nodes")
+          .at(file_.locate(0, 1))
+          .help("write it with NetworkX's node_link_data");
+    }
+    if (linksCameFirst_) {
+      document.rewind();
+      for (json::field field : document.get_object()) {
+        if (field.key() == "links" || field.key() == "edges") readLinks(field.value());
+      }
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  static std::string_view tokenOf(json::value& value) {
+    return llvm::StringRef(value.raw_json_token()).rtrim();
+  }
+  Error fault(std::string_view token, std::string_view message) const {
+    return Error(Fault::Data, "{}", message)
+        .at(file_.locate(token.data() - padded_.data(), token.size()));
+  }
+  void expect(json::value& value, json::json_type type, std::string_view what) const {
+    if (value.type() != type) throw fault(tokenOf(value), fmt::format("expected {}", what));
+  }
+
+  double number(json::value& value, std::string_view key) const {
+    const std::string_view token = tokenOf(value);
+    double number = 0;
+    if (value.get_double().get(number) == simdjson::SUCCESS) return number;
+    throw fault(token, fmt::format("'{}' must be a finite number", key));
+  }
+  double fraction(json::value& value, std::string_view key) const {
+    const std::string_view token = tokenOf(value);
+    const double fraction = number(value, key);
+    if (fraction >= 0 && fraction <= 1) return fraction;
+    throw fault(token, fmt::format("'{}' must be from 0 to 1", key));
+  }
+  /// Fugu truncates.
+  Tick ticks(json::value& value, std::string_view key, Tick least) const {
+    const std::string_view token = tokenOf(value);
+    const double real = number(value, key);
+    if (real < static_cast<double>(least) || real >= static_cast<double>(kNever)) {
+      throw fault(token, fmt::format("'{}' must be at least {} and below 2^62", key, least));
+    }
+    return real < 0x1p53 ? static_cast<Tick>(real) : parseInteger(token).value_or(kNever - 1);
+  }
+  bool flag(json::value& value) const {
+    expect(value, json::json_type::boolean, "true or false");
+    return value.get_bool();
+  }
+  /// The view lasts until the document is rewound.
+  std::string_view id(json::value& value) const {
+    if (value.type() == json::json_type::string) return value.get_string();
+    expect(value, json::json_type::number, "a string or a number as an id");
+    const llvm::StringRef token = tokenOf(value);
+    return token.endswith(".0") ? token.drop_back(2) : token;
+  }
+
+  /// Other attributes are labels, but a slip in one that matters must not pass for its default.
+  void refuseMisspelt(llvm::StringRef key, json::value& value,
+                      llvm::ArrayRef<llvm::StringLiteral> known) const {
+    for (const llvm::StringRef name : known) {
+      const bool near = name.size() > 5 && key.size() + 1 - name.size() <= 2 &&
+                        key.edit_distance(name, true, 1) <= 1;
+      if (!near && !key.trim().equals_insensitive(name)) continue;
+      throw fault(tokenOf(value), fmt::format("the attribute {} is unknown", quote(key)))
+          .help(fmt::format("did you mean '{}'? If not, give it a name less alike", name.str()));
+    }
+  }
+
+  void readMember(json::field& field) {
+    const std::string_view key = field.unescaped_key();
+    json::value& value = field.value();
+    const std::string_view token = tokenOf(value);
+    if (key == "nodes") {
+      if (std::exchange(sawNodes_, true)) throw fault(token, "the graph has nodes already");
+      readNodes(value);
+    } else if (key == "links" || key == "edges") {
+      if (std::exchange(sawLinks_, true)) throw fault(token, "the graph has links already");
+      linksCameFirst_ = !sawNodes_;
+      if (sawNodes_) readLinks(value);
+    } else if (key == "multigraph") {
+      graph_.multigraph = flag(value);
+    } else if (key == "directed") {
+      if (!flag(value)) throw fault(token, "a network must be a directed graph");
+    } else if (key == "graph" && value.type() == json::json_type::object) {
+      readVersion(value);
+    } else {
+      refuseMisspelt(key, value, kGraphKeys);
+    }
+  }
+
+  void readVersion(json::value& attributes) {
+    for (json::field field : attributes.get_object()) {
+      if (std::string_view(field.unescaped_key()) != kNodeLinkVersionKey) continue;
+      const std::string_view token = tokenOf(field.value());
+      if (parseInteger(token) != kNodeLinkVersion) {
+        throw fault(token, "this file comes from another version of spk");
+      }
+      graph_.writtenBySpk = true;
+    }
+  }
+
+  void readNodes(json::value& list) {
+    expect(list, json::json_type::array, "a list of nodes");
+    std::vector<std::string_view> starts;
+    for (json::value node : list.get_array()) {
+      starts.push_back(tokenOf(node));
+      readNode(node);
+    }
+    if (graph_.nodes.size() > kMaxNeurons) {
+      throw Error(Fault::Limit, "a network may have at most {} neurons", kMaxNeurons)
+          .at({file_.name()});
+    }
+    nodeWithId_.reserve(starts.size());
+    for (uint32_t i = 0; i < starts.size(); ++i) {
+      if (!nodeWithId_.try_emplace(graph_.ids[i], NeuronId{i}).second) {
+        throw fault(starts[i],
+                    fmt::format("there are two nodes with the id {}", quote(graph_.ids[i])));
+      }
+    }
+  }
+
+  void readNode(json::value& node) {
+    expect(node, json::json_type::object, "a node, which is an object");
+    const std::string_view start = tokenOf(node);
+    Neuron neuron{.threshold = 1, .identity = graph_.nodes.size()};
+    std::optional<std::string_view> name;
+    std::optional<double> potential;
+    std::optional<double> kept;
+    for (json::field field : node.get_object()) {
+      const std::string_view key = field.unescaped_key();
+      json::value& value = field.value();
+      if (key == "id") {
+        name = id(value);
+      } else if (key == "threshold") {
+        neuron.threshold = number(value, key);
+      } else if (key == "potential") {
+        potential = number(value, key);
+      } else if (key == "voltage") {
+        neuron.initial = number(value, key);
+      } else if (key == "decay") {
+        neuron.decay = fraction(value, key);
+      } else if (key == "leakage_constant") {
+        kept = fraction(value, key);
+      } else if (key == "bias") {
+        neuron.bias = number(value, key);
+      } else if (key == "reset_voltage") {
+        neuron.reset = number(value, key);
+      } else if (key == "p") {
+        neuron.p = fraction(value, key);
+      } else if (key == "spike_times") {
+        if (std::exchange(neuron.isInput, true)) graph_.stimuli.pop_back();
+        readSpikeTimes(value);
+      } else if (key == "spk_identity") {
+        neuron.identity = value.get_uint64();
+      } else {
+        refuseMisspelt(key, value, kNodeKeys);
+      }
+    }
+    if (!name) throw fault(start, "this node has no 'id'");
+    neuron.initial = potential.value_or(neuron.initial);
+    if (kept) neuron.decay = 1 - *kept;
+    graph_.ids.emplace_back(*name);
+    graph_.nodes.push_back(neuron.isInput ? Neuron{.identity = neuron.identity, .isInput = true}
+                                          : neuron);
+  }
+
+  void readSpikeTimes(json::value& list) {
+    expect(list, json::json_type::array, "a list of steps");
+    std::vector<Tick> times;
+    for (json::value time : list.get_array()) {
+      const std::string_view token = tokenOf(time);
+      times.push_back(ticks(time, "spike_times", 0));
+      if (!parseInteger(token)) throw fault(token, "a spike's time must be a whole number");
+    }
+    graph_.stimuli.push_back({static_cast<NeuronId>(graph_.nodes.size()), std::move(times)});
+  }
+
+  NeuronId nodeNamedBy(json::value& value) const {
+    const std::string_view token = tokenOf(value);
+    const std::string_view name = id(value);
+    if (const auto found = nodeWithId_.find(name); found != nodeWithId_.end()) return found->second;
+    throw fault(token, fmt::format("there is no node {}", quote(name)))
+        .help(suggestName(name, graph_.ids));
+  }
+
+  void readLinks(json::value& list) {
+    expect(list, json::json_type::array, "a list of links");
+    for (json::value link : list.get_array()) readLink(link);
+  }
+
+  void readLink(json::value& link) {
+    expect(link, json::json_type::object, "a link, which is an object");
+    const std::string_view start = tokenOf(link);
+    Synapse synapse{kNoNeuron, kNoNeuron, NodeLinkGraph::kNoWeight, NodeLinkGraph::kNoDelay};
+    for (json::field field : link.get_object()) {
+      const std::string_view key = field.unescaped_key();
+      json::value& value = field.value();
+      if (key == "source") {
+        synapse.pre = nodeNamedBy(value);
+      } else if (key == "target") {
+        synapse.post = nodeNamedBy(value);
+      } else if (key == "weight") {
+        synapse.weight = number(value, key);
+      } else if (key == "delay") {
+        synapse.delay = ticks(value, key, 1);
+      } else {
+        refuseMisspelt(key, value, kLinkKeys);
+      }
+    }
+    if (synapse.pre == kNoNeuron) throw fault(start, "this link has no 'source'");
+    if (synapse.post == kNoNeuron) throw fault(start, "this link has no 'target'");
+    if (graph_.nodes[synapse.post].isInput) {
+      throw fault(start, fmt::format("this link ends at {}, which is an input",
+                                     quote(graph_.ids[synapse.post])))
+          .help("a node with 'spike_times' fires only when told");
+    }
+    graph_.links.push_back(synapse);
+  }
+
+  const TextFile& file_;
+  simdjson::padded_string padded_;
+  json::parser parser_;
+  NodeLinkGraph graph_;
+  llvm::DenseMap<llvm::StringRef, NeuronId> nodeWithId_;
+  bool sawNodes_ = false;
+  bool sawLinks_ = false;
+  bool linksCameFirst_ = false;
+};
+
+}  // namespace
+
+NodeLinkGraph parseNodeLink(const TextFile& file) {
+  // A fault in the syntax explains any other, so it is reported first.
+  try {
+    return Parser(file).parse();
+  } catch (const simdjson::simdjson_error& problem) {
+    checkJsonSyntax(file);
+    throw Error(Fault::Data, "cannot read the JSON: {}", problem.what()).at({file.name()});
+  } catch (const Error&) {
+    checkJsonSyntax(file);
+    throw;
+  }
+}
+
+}  // namespace spk

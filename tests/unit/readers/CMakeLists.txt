@@ -1,0 +1,1 @@
+spk_unit_tests(readers_tests spk_readers)
