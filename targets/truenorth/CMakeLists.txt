@@ -1,0 +1,7 @@
+find_package(hwy REQUIRED CONFIG)
+find_package(RapidJSON REQUIRED)
+
+spk_library(spk_truenorth
+  FOLDERS . emulator lowering model
+  PUBLIC spk_engine
+  PRIVATE hwy::hwy)

@@ -1,0 +1,134 @@
+#include "targets/truenorth/model/json_text.h"
+
+#include <rapidjson/document.h>
+#include <rapidjson/error/en.h>
+
+namespace spk::truenorth {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr unsigned kParseFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
+                                 rapidjson::kParseCommentsFlag | rapidjson::kParseStopWhenDoneFlag |
+                                 rapidjson::kParseFullPrecisionFlag;
+
+std::string_view viewOf(const rapidjson::Value& text) {
+  return {text.GetString(), text.GetStringLength()};
+}
+
+}  // namespace
+
+bool Json::isText() const { return value_->IsString(); }
+bool Json::isList() const { return value_->IsArray(); }
+
+int64_t Json::integer(int64_t min, int64_t max) const {
+  if (!value_->IsInt64() || value_->GetInt64() < min || value_->GetInt64() > max) {
+    reject(min == max ? fmt::format("must be {}", min)
+                      : fmt::format("must be a whole number from {} to {}", min, max));
+  }
+  return value_->GetInt64();
+}
+
+double Json::number(double min, double max) const {
+  if (!value_->IsNumber() || value_->GetDouble() < min || value_->GetDouble() > max) {
+    reject(fmt::format("must be a number from {} to {}", min, max));
+  }
+  return value_->GetDouble();
+}
+
+bool Json::flag() const { return value_->IsBool() ? value_->GetBool() : integer(0, 1) == 1; }
+
+std::string_view Json::text() const {
+  if (!isText()) reject("must be a string");
+  return viewOf(*value_);
+}
+
+std::vector<Json> Json::items() const {
+  if (!isList()) reject("must be a list");
+  std::vector<Json> items;
+  items.reserve(value_->Size());
+  for (const auto& item : value_->GetArray()) items.emplace_back(*text_, item, key_);
+  return items;
+}
+
+std::vector<Json> Json::items(size_t count) const {
+  std::vector<Json> all = items();
+  if (all.size() != count) reject(fmt::format("has {} items, and needs {}", all.size(), count));
+  return all;
+}
+
+std::vector<Json> Json::members() const {
+  if (!value_->IsObject()) reject("must be an object");
+  std::vector<Json> members;
+  for (const auto& member : value_->GetObject()) {
+    members.emplace_back(*text_, member.value, viewOf(member.name));
+  }
+  return members;
+}
+
+std::optional<Json> Json::find(std::string_view key) const {
+  if (!value_->IsObject()) reject("must be an object");
+  for (const auto& member : value_->GetObject()) {
+    if (viewOf(member.name) == key) return Json(*text_, member.value, viewOf(member.name));
+  }
+  return std::nullopt;
+}
+
+Json Json::operator[](std::string_view key) const {
+  const std::optional<Json> found = find(key);
+  if (!found) reject(fmt::format("lacks '{}'", key));
+  return *found;
+}
+
+void Json::reject(std::string_view complaint) const {
+  const std::string subject = key_.empty() ? "this value" : fmt::format("'{}'", key_);
+  text_->reject(key_.data() - text_->scratch_.data(), key_.size(),
+                fmt::format("{} {}", subject, complaint));
+}
+
+struct JsonText::Tree {
+  rapidjson::Document document;
+};
+
+JsonText::JsonText(const std::filesystem::path& path, Fault fault)
+    : path_(path), fault_(fault), file_(readFile(path)), scratch_(file_->getBuffer()) {
+  tree_ = std::make_unique<Tree>();
+  if (scratch_.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
+}
+
+JsonText::~JsonText() = default;
+
+std::optional<Json> JsonText::next() {
+  position_ = std::min(scratch_.find_first_not_of(" \t\r\n", position_), scratch_.size());
+  if (position_ == scratch_.size()) return std::nullopt;
+  const std::string_view start(scratch_.data() + position_, 0);
+  rapidjson::Document& document = tree_->document;
+  document.GetAllocator().Clear();
+  rapidjson::InsituStringStream stream(scratch_.data() + position_);
+  if (document.ParseStream<kParseFlags>(stream).HasParseError()) {
+    const size_t offset = position_ + document.GetErrorOffset();
+    const bool onlyComments = document.GetParseError() == rapidjson::kParseErrorDocumentEmpty;
+    if (onlyComments && offset == scratch_.size()) return std::nullopt;
+    reject(offset, 1,
+           fmt::format("this is not JSON. {}", GetParseError_En(document.GetParseError())));
+  }
+  position_ += stream.Tell();
+  return Json(*this, document, start);
+}
+
+Json JsonText::whole() {
+  const std::optional<Json> value = next();
+  if (!value) reject(0, 0, "the file is empty");
+  if (const size_t extra = rest().find_first_not_of(" \t\r\n");
+      extra != std::string_view::npos && rest()[extra] != '/') {
+    reject(position_ + extra, 1, "the file goes on after its one JSON value");
+  }
+  return *value;
+}
+
+std::string_view JsonText::rest() const { return file_->getBuffer().drop_front(position_); }
+
+void JsonText::reject(size_t offset, size_t length, std::string_view message) const {
+  throw Error(fault_, "{}", message).at(Location::in(path_, file_->getBuffer(), offset, length));
+}
+
+}  // namespace spk::truenorth

@@ -1,0 +1,1 @@
+spk_unit_tests(truenorth_tests spk_truenorth)
