@@ -25,7 +25,7 @@ bool hasGroupedDigits(std::string_view cell) {
 std::string adviceOn(std::string_view cell) {
   if (cell.empty() || isPlaceholder(cell)) return "give it a finite value, or remove the row";
   if (hasGroupedDigits(cell)) return "write numbers without thousands separators";
-  if (!hasDigit(cell)) return "if this line is a title or a remark, start it with #";
+  if (!hasDigit(cell)) return "use plain digits or, if the line is a remark, start it with #";
   if (!llvm::isASCII(cell)) return "use plain digits, spaces and minus signs, as in -1234.5";
   return "write a finite number and nothing else, as in -1234.5 or 1e-3";
 }

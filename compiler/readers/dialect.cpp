@@ -51,6 +51,16 @@ bool holdsSeveralNumbers(std::string_view cell) {
   return llvm::count_if(split(cell, kBlanks), isNumber) > 1;
 }
 
+/// Whether another separator divides the line, and leaves commas only inside numbers.
+bool commasYield(std::string_view line) {
+  return llvm::any_of(kSeparators.substr(0, kSeparators.find(',')), [&](char separator) {
+    return line.find(separator) != kNone &&
+           llvm::all_of(split(line, separator), [](std::string_view cell) {
+             return cell.find(',') == kNone || isNumber(cell);
+           });
+  });
+}
+
 /// How many of the lines `separator` divides, or 0 if it fails on most of them once it has begun.
 size_t linesDividedBy(char separator, llvm::ArrayRef<std::string_view> lines) {
   size_t divided = 0;
@@ -60,6 +70,7 @@ size_t linesDividedBy(char separator, llvm::ArrayRef<std::string_view> lines) {
     const Cells cells = line.find(separator) == kNone ? Cells() : split(line, separator);
     bool divides = cells.size() > 1 || (!cells.empty() && line.back() == separator);
     if (divides && separator == '\t') divides = llvm::none_of(cells, holdsSeveralNumbers);
+    if (divides && separator == ',') divides = !commasYield(line);
     // "Gate 1,5" has two cells under "name,value", but "1 2 0,5" has three wherever it stands.
     if (divides && separator == ',' && hasDecimalCommas(line)) {
       divides = cells.size() == width && !holdsSeveralNumbers(cells[0]);

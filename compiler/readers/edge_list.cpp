@@ -2,6 +2,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <algorithm>
 #include <array>
@@ -110,20 +111,38 @@ EdgeColumns columnsByPosition(const Layout& layout) {
       .help("add a header that names columns 'from', 'to' and 'length'");
 }
 
+/// "Rome" and "rome." are more likely a slip than two places, which "A" and "a" are not.
+void refuseLookalikes(const TextFile& file, llvm::ArrayRef<std::string_view> names) {
+  llvm::StringMap<std::string_view> spellings;
+  for (const llvm::StringRef name : names) {
+    if (name.size() < 3 || llvm::any_of(name, llvm::isDigit)) continue;
+    const auto [first, isNew] = spellings.try_emplace(name.rtrim('.').lower(), name);
+    if (isNew) continue;
+    throw Error(Fault::Data, "{} may or may not be the vertex {}", quote(name),
+                quote(first->second))
+        .at(file.locate(name))
+        .note(file.locate(first->second), "the other spelling")
+        .help("spell them alike, or make them differ by more than case or a full stop");
+  }
+}
+
 void takeNames(GraphFile& graph, const TextFile& file, const Columns& read,
                const EdgeColumns& columns) {
   llvm::DenseMap<llvm::StringRef, int64_t> vertexNamed;
+  std::vector<std::string_view> names;
   const auto vertexOf = [&](std::string_view name) {
     if (name.empty()) throw Error(Fault::Data, "a vertex is missing").at(file.locate(name));
-    const auto [entry, isNew] = vertexNamed.try_emplace(name, graph.names.size());
-    if (isNew) graph.names.push_back(textOf(name));
+    const auto [entry, isNew] = vertexNamed.try_emplace(name, names.size());
+    if (isNew) names.push_back(name);
     return entry->second;
   };
   for (size_t row = 0; row < read.rows; ++row) {
     graph.tail.push_back(vertexOf(read.texts[columns.tail][row]));
     graph.head.push_back(vertexOf(read.texts[columns.head][row]));
   }
-  graph.vertices = static_cast<int64_t>(graph.names.size());
+  refuseLookalikes(file, names);
+  llvm::transform(names, std::back_inserter(graph.names), textOf);
+  graph.vertices = std::ssize(names);
 }
 
 struct IdRange {

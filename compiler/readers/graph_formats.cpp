@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "compiler/readers/cells.h"
 #include "runtime/support/limits.h"
@@ -43,7 +44,10 @@ struct EdgeKey {
   int64_t lengthBits;
   size_t arc;
 
-  auto operator<=>(const EdgeKey&) const = default;
+  bool operator<(const EdgeKey& other) const {
+    return std::tie(low, high, lengthBits, arc) <
+           std::tie(other.low, other.high, other.lengthBits, other.arc);
+  }
   bool sameEdge(const EdgeKey& other) const {
     return low == other.low && high == other.high && lengthBits == other.lengthBits;
   }
@@ -60,7 +64,7 @@ std::vector<EdgeKey> sortedEdges(const GraphFile& graph) {
         }
       },
       graph.length.values);
-  std::ranges::sort(edges);
+  std::sort(edges.begin(), edges.end());
   return edges;
 }
 

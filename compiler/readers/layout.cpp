@@ -58,8 +58,8 @@ std::vector<bool> numericColumns(const Sample& sample) {
     if (row.cells.size() != width) continue;
     for (size_t i = 0; i < width; ++i) votes[i] += standsForNumber(row.cells[i]) ? 2 : -1;
   }
-  std::vector<bool> numeric;
-  for (const int vote : votes) numeric.push_back(vote > 0);
+  std::vector<bool> numeric(width);
+  for (size_t i = 0; i < width; ++i) numeric[i] = votes[i] > 0;
   return numeric;
 }
 
@@ -85,6 +85,7 @@ class LayoutFinder {
       layout_.body.text = header->after;
     } else {
       for (size_t i = 0; i + 1 < sample_.size() && isTitle(sample_[i]); ++i) {
+        refuseLoneHeading(sample_[i]);
         layout_.body.text = sample_[i].after;
       }
       layout_.header = commentedHeader();
@@ -126,7 +127,9 @@ class LayoutFinder {
       const bool better = !named || (!data && couldBeHeader(row));
       if (better && (!data || row.numbers == 0) && namesColumns_(row.cells)) named = &row;
       if (data) break;
-      const bool mayBeRow = likely && !layout_.isNumeric(0) && layout_.body.separator != kBlanks;
+      // In a list of edges between names and numbers, a second line of words is a row.
+      const bool mayBeRow =
+          likely && width() == 2 && !layout_.isNumeric(0) && layout_.body.separator != kBlanks;
       if (couldBeHeader(row) && !mayBeRow) likely = &row;
     }
     return named ? named : likely;
@@ -141,6 +144,20 @@ class LayoutFinder {
     if (split(takeLine(after), layout_.body.separator).empty()) return true;
     if (layout_.isNumeric(0)) return row.cells.size() != width();
     return row.cells.size() > width() + 1 && row.numbers == 0;
+  }
+
+  /// One word right above "0,5" may head one column of fractions, or be the title of two.
+  void refuseLoneHeading(const SampleRow& title) const {
+    std::string_view after = title.after;
+    const std::string_view word = title.cells[0];
+    if (layout_.body.separator != ',' || width() != 2 || title.cells.size() > 1 ||
+        word.find(' ') != std::string_view::npos)
+      return;
+    const std::string_view line = takeLine(after);
+    if (!isNumber(line)) return;
+    throw Error(Fault::Data, "{} may be one number or two", quote(line))
+        .at(layout_.body.file->locate(line))
+        .help(fmt::format("use decimal points or, if {} is a title, start it with #", quote(word)));
   }
 
   /// The last comment above the first row, if it names the columns.

@@ -67,7 +67,7 @@ void dropSelfLoops(GraphFile& graph) {
 std::optional<std::string_view> findMatrixMarketBanner(std::string_view text) {
   for (int i = 0; i < kMostLinesAboveBanner; ++i) {
     const llvm::StringRef line = takeLine(text);
-    if (line.contains('%') && line.ltrim("\"%").startswith_insensitive("MatrixMarket")) return line;
+    if (line.contains_insensitive("%MatrixMarket")) return line;
   }
   return std::nullopt;
 }

@@ -1,7 +1,8 @@
 // Writes a node or a link on each line. Numbers are written so that they read back exactly.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Support/JSON.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <algorithm>
 #include <utility>
@@ -12,8 +13,8 @@
 namespace spk {
 namespace {
 
-Error inexpressible(std::string_view what, Location where = {}) {
-  return Error(Fault::Target, "node-link JSON has no way to say {}", what).at(std::move(where));
+Error inexpressible(std::string_view what, const Location& where = {}) {
+  return Error(Fault::Target, "node-link JSON has no way to say {}", what).at(where);
 }
 
 void checkExpressible(const Program& program) {
@@ -46,7 +47,9 @@ std::vector<std::string> distinctIds(const Program& program) {
   for (uint32_t i = 0; i < ids.size(); ++i) {
     std::string name = program.manifest.origins.nameOf(NeuronId{i});
     while (!taken.insert(name).second) name += fmt::format("#{}", i);
-    llvm::raw_string_ostream(ids[i]) << llvm::json::Value(std::move(name));
+    rapidjson::StringBuffer escaped;
+    rapidjson::Writer<rapidjson::StringBuffer>(escaped).String(name.data(), name.size());
+    ids[i] = escaped.GetString();
   }
   return ids;
 }
@@ -78,14 +81,16 @@ void writeAttributes(const Neuron& neuron, llvm::raw_ostream& out) {
 
 void writeNodes(const Program& program, llvm::ArrayRef<std::string> ids, llvm::raw_ostream& out) {
   const std::vector<Spike> spikes = inputSpikesByNeuron(program.manifest);
+  llvm::ArrayRef<Spike> unwritten = spikes;
   for (uint32_t i = 0; i < ids.size(); ++i) {
     const Neuron& neuron = program.network.neurons[i];
     out << (i == 0 ? "\n" : ",\n") << R"({"id": )" << ids[i] << R"(, "spk_identity": )"
         << neuron.identity << ", ";
     if (neuron.isInput) {
       out << R"("spike_times": [)";
-      llvm::interleaveComma(std::ranges::equal_range(spikes, NeuronId{i}, {}, &Spike::neuron), out,
-                            [&](const Spike& spike) { out << spike.tick; });
+      const auto own = unwritten.take_while([&](const Spike& spike) { return spike.neuron == i; });
+      unwritten = unwritten.drop_front(own.size());
+      llvm::interleaveComma(own, out, [&](const Spike& spike) { out << spike.tick; });
       out << ']';
     } else {
       writeAttributes(neuron, out);

@@ -31,6 +31,7 @@ TEST_F(GraphTest, ReadsOneDirectedGraphInEveryFormat) {
            "%%MatrixMarket matrix coordinate real general\n% c\n3 3 2\n1 2 5\n2 3 5e-1\n",
            "%%matrixmarket MATRIX array real general\n3 3\n0\n0\n0\n5\n0\n0\n0\n0,5\n0\n",
            "1 2 5\n2 3 0.5\n",
+           "Roads, 2024\nNorth, south\n\n1|2|5,0\n2|3|0,5\n",
            "# roads\n1,2,5\n\n2,3,0.5\n",
            "Roads\n\nu;v;km\n1;2;5\n2;3;0,5\n",
            "Weight,Target,Source,street\n5,2,1,High St\n0.5,3,2,Low St\n",
@@ -102,6 +103,7 @@ TEST_F(GraphTest, RefusesBadFiles) {
            {"a,b\nb,c,5\nc,d,6\n", "1:4: a number is missing"},
            {"a,b\n#c,d\n", "2:1: '#c' may be a name"},
            {"1 2 3 4\n", "4 cells"},
+           {"Rome,Oslo\nOslo,rome\n", "2:6: 'rome' may or may not be"},
            {"from,to,km,minutes\n1,2,3,4\n", "'km' or 'minutes'"},
        }) {
     EXPECT_THAT(refusalOf([&] { read(bad.content); }), HasSubstr(bad.refusal)) << bad.content;

@@ -110,6 +110,7 @@ TEST_F(TableTest, ReadsEveryColumnIfNoneIsAskedFor) {
   EXPECT_THAT(realsOf(table.columns[1].values), ElementsAre(5, 6));
   EXPECT_THAT(std::get<Strings>(table.columns[2].values), ElementsAre("7", "x"));
   EXPECT_EQ(readTable(file("name,size\nGate 1,5\nGate 2,6\n")).columns.size(), 2U);
+  EXPECT_EQ(readTable(file("Place,,Size\ncity,land,area\nRome,Italy,5\n")).columns[1].name, "land");
   EXPECT_EQ(readTable(file("city,land\nRome,Italy\n")).columns[1].name, "land");
   EXPECT_THAT(refusalOf([&] { readTable(file("a,b\n1,2\n3,nan\n")); }), HasSubstr("3:3: 'nan'"));
 }
