@@ -1,0 +1,7 @@
+find_package(hwy REQUIRED CONFIG)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+spk_library(spk_sim
+  FOLDERS .
+  PUBLIC spk_engine
+  PRIVATE hwy::hwy ${XXHASH_LIBRARY})

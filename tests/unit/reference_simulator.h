@@ -43,6 +43,13 @@ struct ReferenceSimulator {
     return fired;
   }
 
+  void send(NeuronId id) {
+    for (const size_t s : synapsesFrom[id]) {
+      const Synapse& synapse = network.synapses[s];
+      arriving[now + synapse.delay][synapse.post] += synapse.weight;
+    }
+  }
+
   /// Runs the ticks before `until`, and returns all spikes so far.
   const std::vector<Spike>& runUntil(Tick until) {
     for (; now < until; arriving.erase(now++)) {
@@ -51,10 +58,7 @@ struct ReferenceSimulator {
       for (uint32_t id = 0; id < v.size(); ++id) {
         if (!fires(NeuronId{id}, sums[id])) continue;
         spikes.push_back({now, NeuronId{id}});
-        for (const size_t s : synapsesFrom[id]) {
-          const Synapse& synapse = network.synapses[s];
-          arriving[now + synapse.delay][synapse.post] += synapse.weight;
-        }
+        send(NeuronId{id});
       }
     }
     return spikes;

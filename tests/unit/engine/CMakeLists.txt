@@ -1,1 +1,3 @@
-spk_unit_tests(engine_tests spk_engine)
+find_package(hwy REQUIRED CONFIG)
+
+spk_unit_tests(engine_tests spk_sim hwy::hwy)

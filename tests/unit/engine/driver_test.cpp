@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "tests/unit/engine/networks.h"
 #include "tests/unit/engine/spike_log.h"
 #include "tests/unit/reference_simulator.h"
 
@@ -35,8 +36,6 @@ struct Relay : Kernel {
     if (std::count(senders.begin(), senders.end(), source) > 0) due.insert(tick + delay);
   }
 };
-
-Spike at(Tick tick, uint32_t neuron) { return {tick, NeuronId{neuron}}; }
 
 TEST(Driver, JumpsOverIdleTimeAndFallsSilent) {
   constexpr Tick kFar = Tick{1} << 60;

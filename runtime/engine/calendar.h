@@ -1,0 +1,149 @@
+// Things that fall due at later ticks.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "runtime/network/ids.h"
+#include "runtime/support/buffer.h"
+
+namespace spk {
+
+/// A priority queue for keys that never fall below one already taken (Ahuja et al., 1990). Items
+/// with equal keys come out in the order in which they went in.
+template <typename Item>
+class RadixHeap {
+ public:
+  bool empty() const { return occupied_ == 0; }
+  Tick least() const { return buckets_[std::countr_zero(occupied_)].least; }
+
+  void add(Tick key, Item item) {
+    const int index = std::bit_width(static_cast<uint64_t>(key ^ base_));
+    Bucket& bucket = buckets_[index];
+    bucket.least = bucket.entries.empty() ? key : std::min(bucket.least, key);
+    bucket.entries.push_back({key, item});
+    occupied_ |= uint64_t{1} << index;
+  }
+
+  /// Removes the items that have the least key, calling `take(item)` for each.
+  void takeLeast(auto&& take) {
+    Bucket& bucket = buckets_[std::countr_zero(occupied_)];
+    occupied_ &= occupied_ - 1;
+    base_ = bucket.least;
+    for (const auto& [key, item] : bucket.entries) key == base_ ? take(item) : add(key, item);
+    bucket.entries.clear();
+  }
+
+  void clear() {
+    for (; !empty(); occupied_ &= occupied_ - 1) {
+      buckets_[std::countr_zero(occupied_)].entries.clear();
+    }
+    base_ = 0;
+  }
+
+ private:
+  struct Bucket {
+    Tick least = 0;
+    std::vector<std::pair<Tick, Item>> entries;
+  };
+  std::array<Bucket, 64> buckets_;  ///< By the highest bit in which a key differs from `base_`.
+  uint64_t occupied_ = 0;
+  Tick base_ = 0;
+};
+
+/// A wheel with a list for each of the next few ticks, and a heap for those beyond. A tick's items
+/// come out in the order in which they were added.
+template <typename Item>
+class Calendar {
+ public:
+  /// Items up to `reach` ticks ahead are the cheapest, and may be taken early.
+  explicit Calendar(Tick reach)
+      : mask_(static_cast<Tick>(std::bit_ceil<uint64_t>(std::max<Tick>(reach + 1, kWordBits))) - 1),
+        lists_(mask_ + 1),
+        occupied_(lists_.size() / kWordBits) {}
+
+  /// Comes before a tick's `add` and `take`. Nothing may be due earlier than `now`.
+  void turnTo(Tick now) {
+    now_ = now;
+    while (!beyond_.empty() && beyond_.least() <= now) {
+      const Tick due = beyond_.least() + mask_;
+      beyond_.takeLeast([&](Item item) { addToWheel(due, item); });
+    }
+  }
+
+  void add(Tick delay, Item item) {
+    if (delay <= mask_) [[likely]] {
+      addToWheel(now_ + delay, item);
+    } else {
+      beyond_.add(now_ + delay - mask_, item);
+    }
+  }
+
+  /// When the first item is due; kNever or later if there is none.
+  Tick next() const {
+    if (listsInUse_ == 0) return beyond_.empty() ? kNever : beyond_.least() + mask_;
+    for (Tick tick = now_;; tick = (tick | (kWordBits - 1)) + 1) {
+      const uint64_t ahead = occupied_[(tick & mask_) / kWordBits] >> (tick % kWordBits);
+      if (ahead != 0) return tick + std::countr_zero(ahead);
+    }
+  }
+
+  /// Removes the items of a tick within reach, calling `take(items)` if there are any.
+  void take(Tick tick, auto&& take) {
+    const size_t index = tick & mask_;
+    if (lists_[index].empty()) return;
+    take(std::span<const Item>(lists_[index]));
+    lists_[index].clear();
+    spares_.push_back(std::move(lists_[index]));
+    occupied_[index / kWordBits] ^= uint64_t{1} << (index % kWordBits);
+    --listsInUse_;
+  }
+
+  /// Removes everything, calling `take(tick, items)` in order of time, and goes back to tick 0.
+  void drain(auto&& take) {
+    while (listsInUse_ > 0 || !beyond_.empty()) {
+      turnTo(next());
+      this->take(now_, [&](std::span<const Item> items) { take(now_, items); });
+    }
+    clear();
+  }
+
+  void clear() {
+    while (listsInUse_ > 0) take(now_ = next(), [](std::span<const Item>) {});
+    beyond_.clear();
+    now_ = 0;
+  }
+
+ private:
+  static constexpr Tick kWordBits = 64;
+
+  void addToWheel(Tick due, Item item) {
+    const size_t index = due & mask_;
+    if (lists_[index].empty()) [[unlikely]] {
+      open(index);
+    }
+    lists_[index].push_back(item);
+  }
+
+  /// The memory freed last is likely to be in the cache, and a burst's is not kept for every tick.
+  void open(size_t index) {
+    occupied_[index / kWordBits] |= uint64_t{1} << (index % kWordBits);
+    ++listsInUse_;
+    if (spares_.empty()) return;
+    lists_[index] = std::move(spares_.back());
+    spares_.pop_back();
+  }
+
+  Tick mask_;
+  Tick now_ = 0;
+  std::vector<Buffer<Item>> lists_;  ///< For the ticks from `now_` to `now_ + mask_`.
+  std::vector<uint64_t> occupied_;
+  size_t listsInUse_ = 0;
+  std::vector<Buffer<Item>> spares_;
+  RadixHeap<Item> beyond_;  ///< Keyed by the tick at which an item comes within the wheel.
+};
+
+}  // namespace spk

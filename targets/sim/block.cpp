@@ -1,0 +1,44 @@
+#include "targets/sim/block.h"
+
+namespace spk::sim {
+
+void Block::reset(const RunKey& key) {
+  neurons_.reset(key);
+  std::visit([](auto& inbox) { inbox.clear(); }, inbox_);
+  if (learner_) learner_->reset();
+  synapticEvents_ = 0;
+}
+
+Tick Block::nextEvent(Tick now) {
+  return std::visit(
+      [&](const auto& inbox) {
+        return inbox.needsSweep(now) || neurons_.anyAwake() ? now : inbox.nextArrival();
+      },
+      inbox_);
+}
+
+std::span<const NeuronId> Block::update(Tick tick) {
+  const auto fired = std::visit(
+      [&](auto& inbox) {
+        return inbox.needsSweep(tick)
+                   ? neurons_.sweep(tick, inbox.collectForSweep(tick))
+                   : neurons_.visit(tick, inbox.collectForVisits(tick, neurons_.visits()));
+      },
+      inbox_);
+  if (learner_) learner_->learn(tick, fired);
+  return fired;
+}
+
+void Block::send(Tick tick, std::span<const NeuronId> senders) {
+  synapticEvents_ += std::visit(
+      [&](auto& inbox) { return inbox.send(tick, senders, neurons_.restlessChunks()); }, inbox_);
+  if (learner_) learner_->send(tick, senders);
+}
+
+void Block::rewire(Wiring<double>& wiring, Tick now) {
+  const auto inFlight = std::visit([&](auto& inbox) { return inbox.unload(now); }, inbox_);
+  inbox_.emplace<Inbox<double>>(tables_, wiring, range_, parts_).load(now, inFlight);
+  neurons_.widenToDoubles();
+}
+
+}  // namespace spk::sim

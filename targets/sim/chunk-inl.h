@@ -1,0 +1,269 @@
+// What happens to one chunk. step.cpp includes this once for each instruction set.
+#if defined(SPK_SIM_CHUNK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SPK_SIM_CHUNK_INL_H
+#undef SPK_SIM_CHUNK_INL_H
+#else
+#define SPK_SIM_CHUNK_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "targets/sim/cells.h"
+#include "targets/sim/drift.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spk::sim::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <typename Lane>
+using Tag = hn::CappedTag<Lane, kChunk>;
+
+template <typename D>
+HWY_INLINE uint32_t bitsOf(D d, hn::Mask<D> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+template <typename D>
+HWY_INLINE hn::Mask<D> maskOf(D d, uint64_t bits) {
+  bits &= (uint64_t{1} << hn::Lanes(d)) - 1;
+  return hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
+}
+
+/// The lanes whose draw is below their odds: `draw` of draw.h, many at a time. Each of Philox's
+/// 32-bit words lies in the low half of a 64-bit lane, and the high halves are ignored.
+HWY_INLINE uint32_t winners(DrawKey key, const uint64_t* identities, Tick tick,
+                            const PerLane<int64_t>& odds) {
+  const Tag<uint64_t> d;
+  const hn::RebindToSigned<decltype(d)> signedLanes;
+  const auto times = [&](auto words, uint32_t factor) HWY_ATTR {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Set(d, (hn::GetLane(words) & UINT32_MAX) * factor);
+#else
+    const hn::Repartition<uint32_t, decltype(d)> halves;
+    return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
+#endif
+  };
+  uint32_t won = 0;
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
+    auto x0 = hn::LoadU(d, identities + i);
+    auto x1 = hn::ShiftRight<32>(x0);
+    auto x2 = hn::Set(d, tick);
+    auto x3 = hn::ShiftRight<32>(x2);
+    HWY_UNROLL(10)
+    for (uint32_t round = 0; round < r123::Philox4x32::rounds; ++round) {
+      const auto product0 = times(x0, PHILOX_M4x32_0);
+      const auto product1 = times(x2, PHILOX_M4x32_1);
+      x0 = hn::ShiftRight<32>(product1) ^ (x1 ^ hn::Set(d, key[0] + round * PHILOX_W32_0));
+      x2 = hn::ShiftRight<32>(product0) ^ (x3 ^ hn::Set(d, key[1] + round * PHILOX_W32_1));
+      x1 = product1;
+      x3 = product0;
+    }
+    const auto drawn = hn::ShiftRight<11>(hn::ShiftLeft<32>(x0) | (x1 & hn::Set(d, UINT32_MAX)));
+    const auto below = hn::BitCast(signedLanes, drawn) < hn::LoadU(signedLanes, &odds[i]);
+    won |= bitsOf(signedLanes, below) << i;
+  }
+  return won;
+}
+
+/// Those of a chunk's `tossing` lanes that fire.
+HWY_NOINLINE inline uint32_t toss(const Cells& cells, const ChunkModel& model, size_t chunk,
+                                  uint32_t tossing, Tick tick) {
+  const size_t first = cells.range.first + chunk * kChunk;
+  if (!cells.coins) {
+    return tossing & winners(cells.drawKey, cells.identities + first, tick, model.odds);
+  }
+  for (uint32_t rest = tossing; rest != 0; rest &= rest - 1) {
+    const int lane = std::countr_zero(rest);
+    if (!cells.coins(NeuronId(first + lane), tick)) tossing ^= uint32_t{1} << lane;
+  }
+  return tossing;
+}
+
+template <typename Lane>
+class Chunk {
+ public:
+  using D = Tag<Lane>;
+  using V = hn::Vec<D>;
+  static constexpr bool kWhole = std::is_integral_v<Lane>;
+
+  Chunk(const Profile<Lane>& profile, Lane* voltages, size_t index)
+      : profile_(profile), v_(voltages + index * kChunk), index_(index) {}
+
+  /// Runs a tick, and returns the lanes that fire. `peak` gathers the size of whole voltages.
+  template <typename Sum>
+  HWY_INLINE uint32_t step(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
+    arrivals += index_ * kChunk;
+    if (!profile_.isPlain()) return stepInFull(cells, arrivals, tick, peak);
+    uint32_t fired = 0;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V u = (hn::Load(kD, v_ + i) + take(arrivals + i, cells.unit)) + at(profile_.bias, i);
+      const auto fires = u > at(profile_.threshold, i);
+      store(hn::IfThenElse(fires, at(profile_.reset, i), decayed(u, i)), i, peak);
+      fired |= bitsOf(kD, fires) << i;
+    }
+    return fired;
+  }
+
+  /// False only if no neuron can ever fire without input. Every operation of a tick is monotonic,
+  /// so if one that ends at the threshold leads to one below it, so does any that ends lower.
+  HWY_INLINE bool isAwake(const Cells& cells) const {
+    auto awake = hn::FirstN(kD, 0);
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V v = hn::Load(kD, v_ + i);
+      const V threshold = at(profile_.threshold, i);
+      const V bias = at(profile_.bias, i);
+      if constexpr (kWhole) {
+        awake = hn::Or(awake, v + bias > threshold);
+      } else {
+        const V current = currentAt(cells, i);
+        const V currentKeep = hn::LoadU(kD, &profile_.model->currentKeep[i]);
+        const V next = currentKeep * current;
+        const V most =
+            hn::IfThenElse(currentKeep == hn::Set(kD, 1), next, hn::ZeroIfNegative(next));
+        const V u = (v + next) + bias;
+        const auto climbs = (decayed(threshold, i) + most) + bias > threshold;
+        const auto moves = hn::Or(differs(decayed(u, i), v), differs(next, current));
+        awake = hn::Or(awake, hn::Or(u > threshold, hn::And(climbs, moves)));
+      }
+    }
+    return (kWhole && profile_.drivesItself != 0) || !hn::AllFalse(kD, awake);
+  }
+
+  /// Runs ticks without input, while asleep. Returns false, with nothing done, if that might wrap.
+  HWY_INLINE bool idle(Cells& cells, Tick ticks) const {
+    if constexpr (kWhole) {
+      const double room = kVoltageLimit<Lane> - profile_.drift * static_cast<double>(ticks);
+      if (room < 0) return false;
+      for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+        if (!hn::AllFalse(kD, hn::Abs(hn::Load(kD, v_ + i)) > hn::Set(kD, room))) return false;
+      }
+      // Lanes that keep nothing may wrap here, and are then masked.
+      const V count = hn::Set(kD, static_cast<Lane>(ticks));
+      for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+        hn::Store(decayed(hn::Load(kD, v_ + i) + at(profile_.bias, i) * count, i), kD, v_ + i);
+      }
+    } else {
+      while (ticks > 0) {
+        --ticks;
+        if (!idleOnce(cells)) break;
+      }
+      if (ticks > 0) driftFor(cells, ticks);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr D kD{};
+
+  static HWY_INLINE V at(const PerLane<Lane>& values, size_t i) { return hn::Load(kD, &values[i]); }
+
+  /// By their bits, so that a NaN is seen to stay the same.
+  static HWY_INLINE hn::Mask<D> differs(V a, V b) {
+    const hn::RebindToSigned<D> bits;
+    return hn::RebindMask(kD, hn::BitCast(bits, a) != hn::BitCast(bits, b));
+  }
+
+  template <typename Sum>
+  static HWY_INLINE V take(Sum* arrivals, double unit) {
+    const hn::Rebind<Sum, D> narrow;
+    const auto sums = hn::LoadU(narrow, arrivals);
+    hn::StoreU(hn::Zero(narrow), narrow, arrivals);
+    if constexpr (std::is_same_v<Sum, Lane>) {
+      return sums;
+    } else if constexpr (kWhole) {
+      return hn::PromoteTo(kD, sums);
+    } else if constexpr (std::is_same_v<Sum, int32_t>) {
+      return hn::PromoteTo(kD, sums) * hn::Set(kD, unit);
+    } else {
+      return hn::PromoteTo(kD, hn::PromoteTo(hn::Rebind<int32_t, D>(), sums)) * hn::Set(kD, unit);
+    }
+  }
+
+  HWY_INLINE V decayed(V u, size_t i) const {
+    if constexpr (kWhole) {
+      return u & at(profile_.keep, i);
+    } else {
+      return u * at(profile_.keep, i);
+    }
+  }
+
+  HWY_INLINE void store(V v, size_t i, V& peak) const {
+    hn::Store(v, kD, v_ + i);
+    if constexpr (kWhole) peak = hn::Max(peak, hn::Abs(v));
+  }
+
+  HWY_INLINE V currentAt(const Cells& cells, size_t i) const {
+    return profile_.hasCurrent ? hn::Load(kD, &cells.currents[index_ * kChunk + i]) : hn::Zero(kD);
+  }
+
+  HWY_INLINE V advanceCurrent(Cells& cells, V arriving, size_t i) const {
+    if constexpr (!kWhole) {
+      if (profile_.hasCurrent) {
+        arriving = hn::LoadU(kD, &profile_.model->currentKeep[i]) * currentAt(cells, i) + arriving;
+        hn::Store(arriving, kD, &cells.currents[index_ * kChunk + i]);
+      }
+    }
+    return arriving;
+  }
+
+  template <typename Sum>
+  HWY_INLINE uint32_t stepInFull(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
+    uint32_t fired = 0;
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V current = advanceCurrent(cells, take(arrivals + i, cells.unit), i);
+      const V u = (hn::Load(kD, v_ + i) + current) + at(profile_.bias, i);
+      hn::Store(u, kD, v_ + i);
+      fired |= bitsOf(kD, u > at(profile_.threshold, i)) << i;
+    }
+    if (const uint32_t tossing = fired & profile_.draws) {
+      fired = (fired ^ tossing) | toss(cells, *profile_.model, index_, tossing, tick);
+    }
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V u = hn::Load(kD, v_ + i);
+      const V reset = at(profile_.reset, i);
+      const V afterFiring =
+          hn::IfThenElse(maskOf(kD, profile_.subtracts >> i), decayed(u - reset, i), reset);
+      store(hn::IfThenElse(maskOf(kD, fired >> i), afterFiring, decayed(u, i)), i, peak);
+    }
+    return fired;
+  }
+
+  /// Returns whether anything changed, other than a voltage that does not decay. Decay has to be
+  /// stepped to its fixed point, as a power would round differently.
+  HWY_INLINE bool idleOnce(Cells& cells) const {
+    auto changed = hn::FirstN(kD, 0);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V v = hn::Load(kD, v_ + i);
+      const V before = currentAt(cells, i);
+      const V current = advanceCurrent(cells, hn::Zero(kD), i);
+      const V next = decayed((v + current) + at(profile_.bias, i), i);
+      hn::Store(next, kD, v_ + i);
+      const auto decays = hn::And(differs(next, v), at(profile_.keep, i) < hn::Set(kD, 1));
+      changed = hn::Or(changed, hn::Or(decays, differs(current, before)));
+    }
+    return !hn::AllFalse(kD, changed);
+  }
+
+  void driftFor(const Cells& cells, Tick ticks) const {
+    for (size_t lane = 0; lane < kChunk; ++lane) {
+      const double current = profile_.hasCurrent ? cells.currents[index_ * kChunk + lane] : 0;
+      if (profile_.keep[lane] < 1 || (current == 0 && profile_.bias[lane] == 0)) continue;
+      v_[lane] = drift(v_[lane], current, profile_.bias[lane], ticks);
+    }
+  }
+
+  const Profile<Lane>& profile_;
+  Lane* v_;
+  size_t index_;
+};
+
+}  // namespace spk::sim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,80 @@
+#include "targets/sim/learner.h"
+
+#include "targets/sim/inbox.h"
+
+namespace spk::sim {
+namespace {
+
+bool isStdp(const LearningRule& rule) {
+  return static_cast<Plasticity::Rule>(rule.rule) == Plasticity::Rule::Stdp;
+}
+
+}  // namespace
+
+Learner::Learner(const Tables& tables, NeuronRange range, double* weights)
+    : tables_(tables), range_(range), weights_(weights), arriving_(calendarReach(tables)) {
+  for (const LearningSynapse& synapse : tables.learning) {
+    const uint32_t target = tables.code().target(tables.routes[synapse.slot]);
+    if (!range.contains(target)) continue;
+    links_.push_back(
+        {&tables.rules[synapse.rule], synapse.sender, synapse.slot, target - range.first});
+  }
+  bySender_.assign(links_.size(), tables.neuronCount(), [&](size_t i) { return links_[i].sender; });
+  byTarget_.assign(links_.size(), range.size(), [&](size_t i) { return links_[i].target; });
+}
+
+void Learner::reset() {
+  for (Link& link : links_) {
+    link.lastArrival = kNotYet;
+    weights_[link.slot] = tables_.weights<double>()[link.slot];
+  }
+  lastFiring_.assign(range_.size(), kNotYet);
+  arriving_.clear();
+}
+
+void Learner::send(Tick tick, std::span<const NeuronId> senders) {
+  arriving_.turnTo(tick);
+  for (const NeuronId sender : senders) {
+    for (const uint32_t link : bySender_[sender]) {
+      arriving_.add(tables_.delayOf(links_[link].slot), link);
+    }
+  }
+}
+
+void Learner::learn(Tick tick, std::span<const NeuronId> fired) {
+  for (const NeuronId neuron : fired) lastFiring_[neuron - range_.first] = tick;
+  arriving_.turnTo(tick);
+  arriving_.take(tick, [&](std::span<const uint32_t> arrivals) {
+    for (const uint32_t link : arrivals) arrive(links_[link], tick);
+  });
+  for (const NeuronId neuron : fired) {
+    for (const uint32_t index : byTarget_[neuron - range_.first]) {
+      const Link& link = links_[index];
+      if (link.lastArrival == tick) {
+        change(link, link.rule->potentiation);
+      } else if (isStdp(*link.rule) && link.lastArrival != kNotYet) {
+        change(link, faded(link, link.rule->potentiation, tick - link.lastArrival));
+      }
+    }
+  }
+}
+
+void Learner::arrive(Link& link, Tick tick) {
+  link.lastArrival = tick;
+  const Tick firing = lastFiring_[link.target];
+  if (isStdp(*link.rule) && firing != tick && firing != kNotYet) {
+    change(link, -faded(link, link.rule->depression, tick - firing));
+  }
+}
+
+double Learner::faded(const Link& link, double amount, Tick ticks) const {
+  const double steps =
+      static_cast<double>(ticks) / static_cast<double>(tables_.figures.ticksPerStep);
+  return amount * std::exp(-steps / link.rule->tau);
+}
+
+void Learner::change(const Link& link, double amount) {
+  weights_[link.slot] = std::clamp(weights_[link.slot] + amount, link.rule->min, link.rule->max);
+}
+
+}  // namespace spk::sim

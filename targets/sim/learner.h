@@ -1,0 +1,47 @@
+// Changes the weights of the learning synapses that end in one block.
+#pragma once
+
+#include "runtime/engine/calendar.h"
+#include "targets/sim/grouping.h"
+#include "targets/sim/tables.h"
+
+namespace spk::sim {
+
+/// It follows the spikes beside the inbox, which knows nothing of learning. A spike carries the
+/// weight that its synapse had when it was sent, after that tick's changes.
+class Learner {
+ public:
+  /// `weights` is the machine's own, by slot.
+  Learner(const Tables& tables, NeuronRange range, double* weights);
+
+  void reset();
+  void send(Tick tick, std::span<const NeuronId> senders);
+  /// Comes after the block's update, at least at every tick with an arrival or a firing.
+  void learn(Tick tick, std::span<const NeuronId> fired);
+
+ private:
+  static constexpr Tick kNotYet = -1;
+
+  struct Link {
+    const LearningRule* rule;
+    NeuronId sender;
+    uint32_t slot;
+    uint32_t target;  ///< Counted from the block's first neuron.
+    Tick lastArrival = kNotYet;
+  };
+
+  void arrive(Link& link, Tick tick);
+  double faded(const Link& link, double amount, Tick ticks) const;
+  void change(const Link& link, double amount);
+
+  const Tables& tables_;
+  NeuronRange range_;
+  double* weights_;
+  std::vector<Link> links_;
+  Grouping bySender_;
+  Grouping byTarget_;
+  std::vector<Tick> lastFiring_;
+  Calendar<uint32_t> arriving_;
+};
+
+}  // namespace spk::sim

@@ -1,0 +1,171 @@
+#include "targets/sim/lower.h"
+
+#include <xxhash.h>
+
+#include <cstring>
+#include <unordered_map>
+
+#include "targets/sim/figures.h"
+#include "targets/sim/grouping.h"
+
+namespace spk::sim {
+namespace {
+
+template <typename Vector>
+std::span<const typename Vector::value_type> keep(Tables& tables, Vector values) {
+  const auto owner = std::make_shared<const Vector>(std::move(values));
+  tables.storage.push_back(owner);
+  return *owner;
+}
+
+/// Keeps `valueAt(i)` for each i below `count`.
+template <typename T>
+std::span<const T> tabulate(Tables& tables, size_t count, auto&& valueAt) {
+  Buffer<T> values(count);
+  for (size_t i = 0; i < count; ++i) values[i] = valueAt(i);
+  return keep(tables, std::move(values));
+}
+
+ChunkModel modelOf(const Network& network, size_t chunk) {
+  constexpr Neuron kInert{.p = 0};
+  ChunkModel model;
+  model.subtracts = 0;
+  for (size_t lane = 0, id = chunk * kChunk; lane < kChunk; ++lane, ++id) {
+    const bool inert = id >= network.neurons.size() || network.neurons[id].isInput;
+    const Neuron& neuron = inert ? kInert : network.neurons[id];
+    model.threshold[lane] = neuron.threshold;
+    model.bias[lane] = neuron.bias;
+    model.reset[lane] = neuron.reset;
+    model.keep[lane] = 1 - neuron.decay;
+    model.currentKeep[lane] = 1 - neuron.currentDecay;
+    model.odds[lane] = oddsOf(neuron.p);
+    model.subtracts |= uint64_t{neuron.subtracts} << lane;
+  }
+  return model;
+}
+
+void lowerModels(const Network& network, Tables& tables) {
+  Buffer<ChunkModel> models;
+  std::unordered_map<uint64_t, uint32_t> modelWithHash;
+  tables.modelOfChunk =
+      tabulate<uint32_t>(tables, chunksFor(network.neurons.size()), [&](size_t chunk) {
+        const ChunkModel model = modelOf(network, chunk);
+        const auto bytes = std::as_bytes(std::span(&model, 1));
+        const auto [known, isNew] =
+            modelWithHash.try_emplace(XXH3_64bits(bytes.data(), bytes.size()), models.size());
+        if (isNew || std::memcmp(&models[known->second], bytes.data(), bytes.size()) != 0) {
+          known->second = models.size();
+          models.push_back(model);
+        }
+        return known->second;
+      });
+  tables.models = keep(tables, std::move(models));
+}
+
+bool mayDraw(const Network& network) {
+  const auto draws = [](const Neuron& n) { return !n.isInput && n.p > 0 && n.p < 1; };
+  const auto isCoin = [](const Tunable& t) { return t.field == Tunable::Field::Probability; };
+  return std::any_of(network.neurons.begin(), network.neurons.end(), draws) ||
+         std::any_of(network.tunables.begin(), network.tunables.end(), isCoin);
+}
+
+void lowerNeurons(const Network& network, Tables& tables) {
+  const auto& neurons = network.neurons;
+  lowerModels(network, tables);
+  tables.initials = tabulate<double>(tables, neurons.size(), [&](size_t i) {
+    return neurons[i].isInput ? 0 : neurons[i].initial;
+  });
+  if (mayDraw(network)) {
+    tables.identities =
+        tabulate<uint64_t>(tables, chunksFor(neurons.size()) * kChunk,
+                           [&](size_t i) { return i < neurons.size() ? neurons[i].identity : 0; });
+  }
+  tables.variedNeurons = keep(tables, network.runInitials.neurons);
+  tables.variedInitials = keep(tables, network.runInitials.values);
+}
+
+/// A group for each sender, whose members are its synapses in the order of their slots.
+Grouping arrangeRows(const Network& network, RouteCode code) {
+  const auto& synapses = network.synapses;
+  Grouping rows(synapses.size(), network.neurons.size(), [&](size_t i) { return synapses[i].pre; });
+  const int sliceBits = code.sliceBits();
+  const auto sliceOf = [&](uint32_t synapse) { return synapses[synapse].post >> sliceBits; };
+  const auto bySlice = [&](uint32_t a, uint32_t b) { return sliceOf(a) < sliceOf(b); };
+  Grouping slices;
+  for (size_t sender = 0; sender < network.neurons.size(); ++sender) {
+    const std::span<uint32_t> row = rows[sender];
+    if (std::is_sorted(row.begin(), row.end(), bySlice)) continue;
+    slices.assign(row.size(), (network.neurons.size() >> sliceBits) + 1,
+                  [&](size_t i) { return sliceOf(row[i]); });
+    for (uint32_t& member : slices.members) member = row[member];
+    std::copy(slices.members.begin(), slices.members.end(), row.begin());
+  }
+  return rows;
+}
+
+template <typename Weight>
+void lowerSynapses(const Network& network, std::span<const uint32_t> synapseInSlot,
+                   Tables& tables) {
+  const RouteCode code = tables.code();
+  const double scale = std::is_integral_v<Weight> ? 1 / tables.figures.unit : 1;
+  Buffer<uint32_t> routes(synapseInSlot.size());
+  Buffer<Weight> weights(routes.size());
+  Buffer<Tick> delays(tables.figures.longestDelay >= code.escape() ? routes.size() : 0);
+  for (size_t slot = 0; slot < routes.size(); ++slot) {
+    const Synapse& synapse = network.synapses[synapseInSlot[slot]];
+    routes[slot] = code.encode(synapse.post, synapse.delay);
+    weights[slot] = static_cast<Weight>(synapse.weight * scale);
+    if (!delays.empty()) delays[slot] = synapse.delay;
+  }
+  tables.routes = keep(tables, std::move(routes));
+  tables.weightBytes = std::as_bytes(keep(tables, std::move(weights)));
+  tables.delays = keep(tables, std::move(delays));
+}
+
+/// Tunables and learning: all that names a synapse, and so needs to know its slot.
+void lowerChanges(const Network& network, std::span<const uint32_t> synapseInSlot, Tables& tables) {
+  Buffer<uint32_t> slots;
+  const auto slotOf = [&](uint32_t synapse) {
+    if (slots.empty()) {
+      slots.resize(synapseInSlot.size());
+      for (uint32_t slot = 0; slot < slots.size(); ++slot) slots[synapseInSlot[slot]] = slot;
+    }
+    return slots[synapse];
+  };
+  tables.knobs = tabulate<Knob>(tables, network.tunables.size(), [&](size_t i) {
+    const Tunable& tunable = network.tunables[i];
+    return Knob{static_cast<uint32_t>(tunable.field),
+                tunable.field == Tunable::Field::Weight ? slotOf(tunable.index) : tunable.index};
+  });
+
+  Buffer<LearningSynapse> learning;
+  tables.rules = tabulate<LearningRule>(tables, network.plasticity.size(), [&](uint32_t rule) {
+    const Plasticity& p = network.plasticity[rule];
+    for (const SynapseId id : p.synapses) {
+      learning.push_back({id, network.synapses[id].pre, slotOf(id), rule});
+    }
+    return LearningRule{
+        static_cast<uint64_t>(p.rule), p.potentiation, p.depression, p.tau, p.min, p.max};
+  });
+  std::sort(learning.begin(), learning.end(), [](auto& a, auto& b) { return a.id < b.id; });
+  tables.learning = keep(tables, std::move(learning));
+}
+
+}  // namespace
+
+Tables lower(const Network& network, Console& console) {
+  Tables tables;
+  tables.figures = measure(network);
+  lowerNeurons(network, tables);
+  console.throwIfInterrupted();
+  Grouping rows = arrangeRows(network, tables.code());
+  console.throwIfInterrupted();
+  withWeightType(tables.figures.weightType, [&]<typename Weight>(Weight) {
+    lowerSynapses<Weight>(network, rows.members, tables);
+  });
+  lowerChanges(network, rows.members, tables);
+  tables.rowStarts = keep(tables, std::move(rows.starts));
+  return tables;
+}
+
+}  // namespace spk::sim

@@ -1,0 +1,177 @@
+#include "targets/sim/machine.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
+#include "runtime/engine/driver.h"
+#include "targets/sim/block.h"
+
+namespace spk::sim {
+namespace {
+
+/// Every block looks at every spike, so each must have enough synapses or neurons to repay that.
+size_t blocksWorthHaving(const Tables& tables, int threads) {
+  constexpr size_t kWorkPerBlock = 400'000;
+  constexpr size_t kSlotsPerRow = 8;
+  constexpr size_t kNeuronsPerBlock = 250'000;
+  const size_t neurons = std::max<size_t>(tables.neuronCount(), 1);
+  const size_t synapses = tables.routes.size();
+  const size_t bySize = (synapses + 8 * neurons) / kWorkPerBlock;
+  const size_t byRows =
+      std::max({size_t{2}, synapses / neurons / kSlotsPerRow, neurons / kNeuronsPerBlock});
+  return std::min({bySize, byRows, static_cast<size_t>(threads)});
+}
+
+/// About equal ranges of whole slices.
+std::vector<NeuronRange> cutIntoBlocks(const Tables& tables, size_t blocks) {
+  const size_t neurons = tables.neuronCount();
+  const size_t slice = size_t{1} << tables.code().sliceBits();
+  std::vector<NeuronRange> ranges;
+  uint32_t first = 0;
+  for (size_t i = 1; i < blocks; ++i) {
+    const uint32_t end = (neurons * i / blocks + slice / 2) / slice * slice;
+    if (end > first && end < neurons) ranges.push_back({std::exchange(first, end), end});
+  }
+  ranges.push_back({first, static_cast<uint32_t>(neurons)});
+  return ranges;
+}
+
+/// For each sender, the first slot of its row that ends at or after the start of a slice.
+Buffer<uint32_t> cutRows(const Tables& tables, uint32_t boundary) {
+  const RouteCode code = tables.code();
+  const uint32_t* routes = tables.routes.data();
+  Buffer<uint32_t> cuts(tables.neuronCount());
+  for (size_t sender = 0; sender < cuts.size(); ++sender) {
+    const auto isBefore = [&](uint32_t route) { return code.target(route) < boundary; };
+    cuts[sender] = std::partition_point(routes + tables.rowStarts[sender],
+                                        routes + tables.rowStarts[sender + 1], isBefore) -
+                   routes;
+  }
+  return cuts;
+}
+
+bool weightsCanChange(const Tables& tables) {
+  return !tables.learning.empty() || llvm::any_of(tables.knobs, [](Knob knob) {
+    return static_cast<Tunable::Field>(knob.field) == Tunable::Field::Weight;
+  });
+}
+
+template <typename Weight>
+Wiring<Weight> wiringOf(const Tables& tables) {
+  Wiring<Weight> wiring(tables);
+  if (weightsCanChange(tables)) {
+    wiring.ownWeights.assign(wiring.weights, wiring.weights + tables.routes.size());
+    wiring.weights = wiring.ownWeights.data();
+  }
+  return wiring;
+}
+
+class Simulator final : public Machine {
+ public:
+  Simulator(const Tables& tables, const BootOptions& options)
+      : tables_(tables),
+        wiring_(withWeightType(tables.figures.weightType,
+                               [&]<typename Weight>(Weight) {
+                                 return ForAnyWeight<Wiring>(wiringOf<Weight>(tables));
+                               })),
+        driver_(makeBlocks(options), options.coins ? 1 : options.threads) {}
+
+  void reset(const RunKey& key) override { driver_.reset(key); }
+  void inject(std::span<const Spike> spikes) override { driver_.inject(spikes); }
+  Halt advance(Tick until, SpikeSink& sink) override { return driver_.advance(until, sink); }
+  void idleUntil(Tick until) override { driver_.idleUntil(until); }
+  Tick now() const override { return driver_.now(); }
+
+  void set(TunableId tunable, double value) override {
+    const Knob knob = tables_.knobs[tunable];
+    const auto field = static_cast<Tunable::Field>(knob.field);
+    if (field != Tunable::Field::Weight) {
+      const NeuronId neuron{knob.index};
+      return neuronsWith(neuron).tune(neuron, field, value, now());
+    }
+    while (!trySetWeight(knob.index, value)) rewireWithDoubles();
+  }
+
+  double voltage(NeuronId neuron) override { return neuronsWith(neuron).voltage(neuron, now()); }
+
+  double weight(SynapseId synapse) override {
+    const auto found = llvm::partition_point(
+        tables_.learning, [&](const LearningSynapse& other) { return other.id < synapse; });
+    if (found == tables_.learning.end() || found->id != synapse) {
+      throw Error(Fault::Run, "synapse {} does not learn, so it has no weight to report",
+                  uint32_t{synapse});
+    }
+    return std::get<Wiring<double>>(wiring_).weights[found->slot];
+  }
+
+  uint64_t synapticEvents() const override {
+    uint64_t events = 0;
+    for (const auto& block : blocks_) events += block->synapticEvents();
+    return events;
+  }
+
+ private:
+  std::vector<Kernel*> makeBlocks(const BootOptions& options) {
+    const size_t count =
+        options.blocks > 0 ? options.blocks : blocksWorthHaving(tables_, options.threads);
+    std::vector<Kernel*> kernels;
+    const uint32_t* begins = tables_.rowStarts.data();
+    for (const NeuronRange range : cutIntoBlocks(tables_, count)) {
+      const uint32_t* ends = range.end == tables_.neuronCount()
+                                 ? tables_.rowStarts.data() + 1
+                                 : cuts_.emplace_back(cutRows(tables_, range.end)).data();
+      const RowParts parts{std::exchange(begins, ends), ends};
+      const auto make = [&](auto& wiring) {
+        return std::make_unique<Block>(tables_, wiring, range, parts, options.coins);
+      };
+      kernels.push_back(blocks_.emplace_back(std::visit(make, wiring_)).get());
+    }
+    return kernels;
+  }
+
+  Neurons& neuronsWith(NeuronId neuron) {
+    const auto isBefore = [&](const auto& block) { return block->range().end <= neuron; };
+    return (*llvm::partition_point(blocks_, isBefore))->neurons();
+  }
+
+  bool trySetWeight(uint32_t slot, double value) {
+    return std::visit(
+        [&]<typename Weight>(Wiring<Weight>& wiring) {
+          if constexpr (std::is_integral_v<Weight>) {
+            value /= tables_.figures.unit;
+            if (!isWholeWithin(value, std::numeric_limits<Weight>::max())) return false;
+          }
+          wiring.ownWeights[slot] = static_cast<Weight>(value);
+          return true;
+        },
+        wiring_);
+  }
+
+  void rewireWithDoubles() {
+    Wiring<double> wide(tables_);
+    const auto copyWeights = [&](const auto& narrow) {
+      for (const double units : narrow.ownWeights) {
+        wide.ownWeights.push_back(units * tables_.figures.unit);
+      }
+    };
+    std::visit(copyWeights, wiring_);
+    wide.weights = wide.ownWeights.data();
+    for (const auto& block : blocks_) block->rewire(wide, now());
+    wiring_ = std::move(wide);
+  }
+
+  const Tables& tables_;
+  ForAnyWeight<Wiring> wiring_;
+  std::vector<Buffer<uint32_t>> cuts_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  Driver driver_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> makeMachine(const Tables& tables, const BootOptions& options) {
+  return std::make_unique<Simulator>(tables, options);
+}
+
+}  // namespace spk::sim

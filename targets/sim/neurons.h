@@ -1,0 +1,86 @@
+// A block's neurons, in the narrowest lanes that give what doubles would.
+#pragma once
+
+#include <deque>
+#include <variant>
+
+#include "targets/sim/step.h"
+
+namespace spk::sim {
+
+class Neurons {
+ public:
+  Neurons(const Tables& tables, NeuronRange range, CoinOverride coins);
+
+  void reset(const RunKey& key);
+
+  /// Whether a neuron may fire without input.
+  bool anyAwake() {
+    if (!visitsAreKnown_) findAwake();
+    return cells_.visits.size > 0;
+  }
+  /// The chunks that the next `visit` updates. Valid after `anyAwake`.
+  ChunkList& visits() { return cells_.visits; }
+  /// Roughly how many chunks are always awake.
+  size_t restlessChunks() const { return restlessChunks_; }
+
+  // Each runs a tick and returns the neurons that fire. `arrivals` starts at the block's first
+  // neuron, and is left zero.
+  template <typename Sum>
+  std::span<const NeuronId> sweep(Tick tick, Sum* arrivals) {
+    if (cells_.fades && cells_.sweptUntil < tick) catchUp(listAll(), tick);
+    visitsAreKnown_ = false;
+    return step(
+        tick, arrivals, [](const auto& routines) -> auto& { return routines.sweep; });
+  }
+  template <typename Sum>
+  std::span<const NeuronId> visit(Tick tick, Sum* arrivals) {
+    catchUp({cells_.visits.chunks.data(), cells_.visits.size}, tick);
+    return step(
+        tick, arrivals, [](const auto& routines) -> auto& { return routines.visit; });
+  }
+
+  double voltage(NeuronId neuron, Tick now);
+  void tune(NeuronId neuron, Tunable::Field field, double value, Tick now);
+  /// Needed before arrivals come as doubles.
+  void widenToDoubles() { chooseLanes(sizeof(double)); }
+
+ private:
+  template <typename Sum>
+  std::span<const NeuronId> step(Tick tick, Sum* arrivals, auto&& stepsOf) {
+    const Outcome outcome = std::visit(
+        [&]<typename Lane>(Lanes<Lane>& lanes) {
+          const auto& steps = stepsOf(std::get<Routines<Lane>>(routines_));
+          return std::get<Step<Lane, Sum>>(steps)(cells_, lanes, arrivals, tick);
+        },
+        lanes_);
+    if (outcome.needsWiderLanes) widen();
+    return {cells_.fired.data(), outcome.fired};
+  }
+
+  void shareModels();
+  ChunkModel& ownModel(uint32_t chunk);
+  void chooseLanes(size_t leastWidth);
+  template <typename Lane>
+  bool tryLanes();
+  size_t laneWidth() const;
+  void widen() { chooseLanes(laneWidth() + 1); }
+  double storedVoltage(size_t index) const;
+  void setInitial(size_t index, double value);
+  void noteInitial(size_t index, double value);
+
+  std::span<const uint32_t> listAll();
+  void findAwake();
+  void catchUp(std::span<const uint32_t> chunks, Tick now);
+
+  const Tables& tables_;
+  const AllRoutines& routines_ = bestRoutines();
+  Cells cells_;
+  std::variant<Lanes<int16_t>, Lanes<int32_t>, Lanes<double>> lanes_;
+  std::vector<const ChunkModel*> models_;  ///< One for each profile.
+  std::deque<ChunkModel> tunedModels_;     ///< The last of `models_`. Each has one chunk.
+  bool visitsAreKnown_ = false;
+  size_t restlessChunks_ = 0;
+};
+
+}  // namespace spk::sim
