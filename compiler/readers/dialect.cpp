@@ -73,10 +73,10 @@ size_t linesDividedBy(char separator, llvm::ArrayRef<std::string_view> lines) {
     if (divides && separator == ',') divides = !commasYield(line);
     // "Gate 1,5" has two cells under "name,value", but "1 2 0,5" has three wherever it stands.
     if (divides && separator == ',' && hasDecimalCommas(line)) {
-      divides = cells.size() == width && !holdsSeveralNumbers(cells[0]);
+      divides = cells.size() == width && llvm::none_of(cells, holdsSeveralNumbers);
     }
+    width = divides ? cells.size() : 0;
     if (divides) {
-      width = cells.size();
       ++divided;
     } else if (divided > 0) {
       ++undivided;

@@ -1,4 +1,5 @@
 // A table with a row for each edge, and Gset, which puts the counts of vertices and edges above it.
+#include <llvm/ADT/CachedHashString.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -128,11 +129,12 @@ void refuseLookalikes(const TextFile& file, llvm::ArrayRef<std::string_view> nam
 
 void takeNames(GraphFile& graph, const TextFile& file, const Columns& read,
                const EdgeColumns& columns) {
-  llvm::DenseMap<llvm::StringRef, int64_t> vertexNamed;
+  llvm::DenseMap<llvm::CachedHashStringRef, int64_t> vertexNamed;
   std::vector<std::string_view> names;
   const auto vertexOf = [&](std::string_view name) {
     if (name.empty()) throw Error(Fault::Data, "a vertex is missing").at(file.locate(name));
-    const auto [entry, isNew] = vertexNamed.try_emplace(name, names.size());
+    const auto [entry, isNew] =
+        vertexNamed.try_emplace(llvm::CachedHashStringRef(name), names.size());
     if (isNew) names.push_back(name);
     return entry->second;
   };
@@ -143,6 +145,30 @@ void takeNames(GraphFile& graph, const TextFile& file, const Columns& read,
   refuseLookalikes(file, names);
   llvm::transform(names, std::back_inserter(graph.names), textOf);
   graph.vertices = std::ssize(names);
+}
+
+/// Among rows of two names, a header or a title of two words looks just like an edge.
+void refuseDoubtfulTop(const Layout& layout, const GraphFile& graph) {
+  const TextFile& file = *layout.body.file;
+  for (const std::string_view heading : layout.header) {
+    if (!llvm::is_contained(graph.names, heading)) continue;
+    throw Error(Fault::Data, "{} is a vertex, so this line may be a header or an edge",
+                quote(heading))
+        .at(file.locate(heading))
+        .help("start the file with one header whose names are no vertices, such as 'node1 node2'");
+  }
+  if (!layout.header.empty() || graph.tail.size() < 2) return;
+
+  Body rest = layout.body;
+  Cells first;
+  rest.takeRow(first);
+  const auto isFirstRows = [](int64_t vertex) { return vertex < 2; };
+  const auto uses =
+      llvm::count_if(graph.tail, isFirstRows) + llvm::count_if(graph.head, isFirstRows);
+  if (uses > 2 || !takeLine(rest.text).empty()) return;
+  throw Error(Fault::Data, "this line may be a title or an edge")
+      .at(file.locate(first[0]))
+      .help("start a title with #, or remove the empty line after an edge");
 }
 
 struct IdRange {
@@ -176,6 +202,7 @@ GraphFile readEdges(const Layout& layout, const EdgeColumns& columns, const Grap
       refuseDamagedNumbers(*body.file, read.texts[columns.head]);
     }
     takeNames(graph, *body.file, read, columns);
+    if (layout.width() == 2) refuseDoubtfulTop(layout, graph);
   } else {
     graph.firstId = range.lowest <= 0 ? 0 : 1;
     graph.vertices = range.highest + 1 - graph.firstId;

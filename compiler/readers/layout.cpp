@@ -11,6 +11,7 @@ namespace spk {
 namespace {
 
 constexpr size_t kSampledRows = 64;
+constexpr size_t kMostWordyTitles = 3;
 
 struct SampleRow {
   Cells cells;
@@ -132,7 +133,21 @@ class LayoutFinder {
           likely && width() == 2 && !layout_.isNumeric(0) && layout_.body.separator != kBlanks;
       if (couldBeHeader(row) && !mayBeRow) likely = &row;
     }
-    return named ? named : likely;
+    if (named || likely) return named ? named : likely;
+    return headerBelowWords();
+  }
+
+  /// Where rows are all words, a title looks like one, and only a header below can expose it.
+  const SampleRow* headerBelowWords() const {
+    if (llvm::is_contained(layout_.numeric, true)) return nullptr;
+    Cells above;
+    for (const SampleRow& row : llvm::ArrayRef(sample_).take_front(kMostWordyTitles + 1)) {
+      const bool isNew =
+          llvm::none_of(row.cells, [&](auto cell) { return llvm::is_contained(above, cell); });
+      if (isNew && row.numbers == 0 && namesColumns_(row.cells)) return &row;
+      above.append(row.cells);
+    }
+    return nullptr;
   }
 
   /// In doubt a line is no title: it is then refused as a bad row, and not dropped unseen.

@@ -1,9 +1,13 @@
 #include "compiler/readers/node_link_graph.h"
 
+#include <llvm/ADT/CachedHashString.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 #include <simdjson.h>
+
+#include <array>
+#include <utility>
 
 #include "compiler/readers/cells.h"
 #include "compiler/readers/json_syntax.h"
@@ -49,7 +53,9 @@ class Parser {
 
  private:
   static std::string_view tokenOf(json::value& value) {
-    return llvm::StringRef(value.raw_json_token()).rtrim();
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && llvm::isSpace(token.back())) token.remove_suffix(1);
+    return token;
   }
   Error fault(std::string_view token, std::string_view message) const {
     return Error(Fault::Data, "{}", message)
@@ -150,7 +156,7 @@ class Parser {
     }
     nodeWithId_.reserve(starts.size());
     for (uint32_t i = 0; i < starts.size(); ++i) {
-      if (!nodeWithId_.try_emplace(graph_.ids[i], NeuronId{i}).second) {
+      if (!nodeWithId_.try_emplace(llvm::CachedHashStringRef(graph_.ids[i]), NeuronId{i}).second) {
         throw fault(starts[i],
                     fmt::format("there are two nodes with the id {}", quote(graph_.ids[i])));
       }
@@ -216,7 +222,8 @@ class Parser {
   NeuronId nodeNamedBy(json::value& value) const {
     const std::string_view token = tokenOf(value);
     const std::string_view name = id(value);
-    if (const auto found = nodeWithId_.find(name); found != nodeWithId_.end()) return found->second;
+    const auto found = nodeWithId_.find(llvm::CachedHashStringRef(name));
+    if (found != nodeWithId_.end()) return found->second;
     throw fault(token, fmt::format("there is no node {}", quote(name)))
         .help(suggestName(name, graph_.ids));
   }
@@ -259,7 +266,7 @@ class Parser {
   simdjson::padded_string padded_;
   json::parser parser_;
   NodeLinkGraph graph_;
-  llvm::DenseMap<llvm::StringRef, NeuronId> nodeWithId_;
+  llvm::DenseMap<llvm::CachedHashStringRef, NeuronId> nodeWithId_;
   bool sawNodes_ = false;
   bool sawLinks_ = false;
   bool linksCameFirst_ = false;

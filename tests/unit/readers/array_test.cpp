@@ -20,8 +20,9 @@ std::string npy(std::string_view type, std::string_view shape, const std::string
 TEST_F(ArrayTest, ReadsEveryWayOfSavingOneMatrix) {
   for (const char* content :
        {"1,2,3\n4,5.5,6\n", "1 2\t3\n4\t5,5 6", "a;b;c\n1;2;3\n4;5,5;6\n",
-        "Matrix A\n\n1,2,3\n\n4,5.5,6\n", "Frame 1 of the film\n1 2 3\n4 5.5 6\n",
-        ",0,1,2\n0,1,2,3\n1,4,5.5,6\n", "city,a,b,c\nx,1,2,3\ny,4,5.5,6\n"}) {
+        "Data, take two\n\n1,0 2 3\n4 5,5 6\n", "Matrix A\n\n1,2,3\n\n4,5.5,6\n",
+        "Frame 1 of the film\n1 2 3\n4 5.5 6\n", ",0,1,2\n0,1,2,3\n1,4,5.5,6\n",
+        "city,a,b,c\nx,1,2,3\ny,4,5.5,6\n"}) {
     const Numbers matrix = readArray(file(content));
     EXPECT_THAT(matrix.shape, ElementsAre(2, 3)) << content;
     EXPECT_THAT(realsOf(matrix.values), ElementsAre(1, 2, 3, 4, 5.5, 6)) << content;

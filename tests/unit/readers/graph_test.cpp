@@ -58,6 +58,8 @@ TEST_F(GraphTest, ReadsOneUndirectedGraphInEveryFormat) {
 }
 
 TEST_F(GraphTest, ReadsNamesAndNumbersFromZero) {
+  EXPECT_EQ(read("My map\nfrom to\na b\n"), "2: a>b=1");
+  EXPECT_EQ(read("start a\nstart end\n"), "3: start>a=1 start>end=1");
   EXPECT_EQ(read("0 2\n2 2\n"), "3: 0>2=1 2>2=1");
   EXPECT_EQ(read("a b\n\nb c\n"), "3: a>b=1 b>c=1");
   EXPECT_EQ(read("from,to\nNew York,\"Rome, GA\"\n"), "2: New York>Rome, GA=1");
@@ -103,6 +105,8 @@ TEST_F(GraphTest, RefusesBadFiles) {
            {"a,b\nb,c,5\nc,d,6\n", "1:4: a number is missing"},
            {"a,b\n#c,d\n", "2:1: '#c' may be a name"},
            {"1 2 3 4\n", "4 cells"},
+           {"My map\n\na b\n", "1:1: this line may be a title"},
+           {"start end\nstart a\n", "1:1: 'start' is a vertex"},
            {"Rome,Oslo\nOslo,rome\n", "2:6: 'rome' may or may not be"},
            {"from,to,km,minutes\n1,2,3,4\n", "'km' or 'minutes'"},
        }) {
