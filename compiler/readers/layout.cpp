@@ -118,6 +118,16 @@ class LayoutFinder {
            });
   }
 
+  bool endsBlock(const SampleRow& row) const {
+    std::string_view after = row.after;
+    return split(takeLine(after), layout_.body.separator).empty();
+  }
+
+  /// If not, it is the header, and words right below it are a damaged row, not another header.
+  bool mayBeTitle(const SampleRow& row) const {
+    return layout_.body.separator == kBlanks || llvm::is_contained(row.cells, "") || endsBlock(row);
+  }
+
   const SampleRow* findHeader() const {
     if (!sample_.empty() && isIndexHeader(sample_)) return sample_.data();
     const SampleRow* named = nullptr;
@@ -128,10 +138,7 @@ class LayoutFinder {
       const bool better = !named || (!data && couldBeHeader(row));
       if (better && (!data || row.numbers == 0) && namesColumns_(row.cells)) named = &row;
       if (data) break;
-      // In a list of edges between names and numbers, a second line of words is a row.
-      const bool mayBeRow =
-          likely && width() == 2 && !layout_.isNumeric(0) && layout_.body.separator != kBlanks;
-      if (couldBeHeader(row) && !mayBeRow) likely = &row;
+      if (couldBeHeader(row) && (!likely || mayBeTitle(*likely))) likely = &row;
     }
     if (named || likely) return named ? named : likely;
     return headerBelowWords();
@@ -155,8 +162,7 @@ class LayoutFinder {
     if (row.cells[0].empty() || standsForNumber(row.cells[0]) || isData(row)) return false;
     if (row.numbers >= width() || (row.numbers + 1 == width() && width() > 2)) return false;
     if (row.cells.size() == 1) return width() > 1;
-    std::string_view after = row.after;
-    if (split(takeLine(after), layout_.body.separator).empty()) return true;
+    if (endsBlock(row)) return true;
     if (layout_.isNumeric(0)) return row.cells.size() != width();
     return row.cells.size() > width() + 1 && row.numbers == 0;
   }

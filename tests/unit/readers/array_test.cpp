@@ -51,6 +51,7 @@ TEST_F(ArrayTest, RefusesBadFiles) {
            {"1,2\n3,4,5\n6,7,8\n", "1:4: a number is missing"},
            {"x,2\n3,4\n5,6\n", "1:1: 'x' is not a number"},
            {"nan\n1\n2\n", "1:1: 'nan'"},
+           {"city,km\nRome,five\nOslo,6\nBern,7\n", "2:6: 'five'"},
            {"weight\n0,5\n1,25\n", "2:1: '0,5' may be one number or two"},
            {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1\n", "Matrix Market"},
            {npy("<i4", "(2,)", "1234"), "takes 8 bytes, but the file has 4"},
