@@ -1,0 +1,120 @@
+// METIS cuts graphs, not hypergraphs, so each net becomes a star around its first pin.
+#include <metis.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <stdexcept>
+
+#include "targets/mapping/hypergraph.h"
+
+namespace spk::mapping {
+namespace {
+
+/// A larger net spans many parts however they are cut.
+constexpr size_t kLargestStar = 2000;
+
+struct Edge {
+  idx_t to;
+  float weight;
+};
+
+struct Graph {
+  std::vector<idx_t> starts = {0};
+  std::vector<idx_t> neighbours;
+  std::vector<idx_t> weights;
+};
+
+template <typename Visit>
+void forEachEdge(const Hypergraph& graph, Visit visit) {
+  for (size_t net = 0; net < graph.pins.size(); ++net) {
+    const std::span<const uint32_t> pins = graph.pins[net];
+    if (pins.size() > kLargestStar) continue;
+    // A net's rays tend to be cut together, and then cost only once.
+    const float weight = graph.weights[net] / std::sqrt(static_cast<float>(pins.size() - 1));
+    for (const uint32_t pin : pins.subspan(1)) visit(pins.front(), pin, weight);
+  }
+}
+
+Graph starsOf(const Hypergraph& hypergraph) {
+  std::vector<size_t> ends(hypergraph.sizes.size() + 1);
+  double total = 0;
+  forEachEdge(hypergraph, [&](uint32_t a, uint32_t b, float weight) {
+    ++ends[a + 1];
+    ++ends[b + 1];
+    total += 2 * weight;
+  });
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<Edge> edges(ends.back());
+  forEachEdge(hypergraph, [&](uint32_t a, uint32_t b, float weight) {
+    edges[ends[a]++] = {static_cast<idx_t>(b), weight};
+    edges[ends[b]++] = {static_cast<idx_t>(a), weight};
+  });
+
+  // METIS wants whole weights, whose sum fits its integers, and no parallel edges.
+  const double scale = total > 0 ? std::min(32.0 * edges.size(), 0x1p29) / total : 1;
+  Graph graph;
+  for (size_t vertex = 0, start = 0; vertex + 1 < ends.size(); start = ends[vertex++]) {
+    const std::span<Edge> own(edges.data() + start, edges.data() + ends[vertex]);
+    std::ranges::sort(own, {}, &Edge::to);
+    for (size_t index = 0; index < own.size(); ++index) {
+      if (index == 0 || own[index].to != own[index - 1].to) {
+        graph.neighbours.push_back(own[index].to);
+        graph.weights.push_back(0);
+      }
+      graph.weights.back() += 1 + static_cast<idx_t>(own[index].weight * scale);
+    }
+    graph.starts.push_back(static_cast<idx_t>(graph.neighbours.size()));
+  }
+  return graph;
+}
+
+/// Fills parts in order.
+std::vector<uint32_t> slice(std::span<const int32_t> sizes, int32_t capacity, uint32_t parts) {
+  std::vector<uint32_t> partOf;
+  uint32_t part = 0;
+  int64_t filled = 0;
+  for (const int32_t size : sizes) {
+    if (filled > 0 && filled + size > capacity && part + 1 < parts) ++part, filled = 0;
+    filled += size;
+    partOf.push_back(part);
+  }
+  return partOf;
+}
+
+}  // namespace
+
+std::vector<uint32_t> cutWithMetis(const Hypergraph& hypergraph, uint32_t parts, int32_t capacity) {
+  // METIS prints complaints if a part could come out empty, as it can with few or large vertices.
+  constexpr size_t kFewestInPart = 4;
+  std::vector<idx_t> sizes = hypergraph.sizes;
+  if (hypergraph.pins.size() == 0 || sizes.size() < kFewestInPart * parts) {
+    return slice(sizes, capacity, parts);
+  }
+  const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / parts;
+  for (idx_t& size : sizes) size = std::min(size, static_cast<idx_t>(mean / 2) + 1);
+
+  Graph graph = starsOf(hypergraph);
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = 1;
+  options[METIS_OPTION_UFACTOR] =
+      std::clamp(static_cast<idx_t>(1000 * (capacity / mean - 1)), 1, 200);
+  auto vertices = static_cast<idx_t>(sizes.size());
+  auto partCount = static_cast<idx_t>(parts);
+  idx_t constraints = 1;
+  idx_t cut = 0;
+  std::vector<idx_t> partOf(vertices);
+
+  static std::mutex generator;  // METIS draws from a global one.
+  const std::scoped_lock lock(generator);
+  const int status = METIS_PartGraphKway(
+      &vertices, &constraints, graph.starts.data(), graph.neighbours.data(), sizes.data(), nullptr,
+      graph.weights.data(), &partCount, nullptr, nullptr, options.data(), &cut, partOf.data());
+  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
+  if (status != METIS_OK) throw std::logic_error("METIS refused a graph");
+  return {partOf.begin(), partOf.end()};
+}
+
+}  // namespace spk::mapping

@@ -1,0 +1,1 @@
+spk_unit_tests(mapping_tests spk_mapping spk_engine)
