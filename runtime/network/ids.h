@@ -20,6 +20,11 @@ using Tick = int64_t;
 /// Later than any run. Adding a delay to an earlier tick cannot overflow.
 constexpr Tick kNever = Tick{1} << 62;
 
+/// Saturates at kNever.
+constexpr Tick ticksIn(int64_t steps, Tick ticksPerStep) {
+  return steps < kNever / ticksPerStep ? steps * ticksPerStep : kNever;
+}
+
 struct Spike {
   Tick tick;
   NeuronId neuron;

@@ -17,7 +17,8 @@ struct Input {
   std::string name;
   /// `undefined` for an input that is given as spike times.
   SignalType type;
-  NeuronId first{};  ///< Its neurons are consecutive.
+  NeuronId first{};   ///< Its neurons are consecutive.
+  int64_t least = 0;  ///< The spikes spell each value less this, so that values can be negative.
   /// The spikes that it has unless it is given others: one train for all runs, or one for each.
   std::vector<std::vector<Spike>> trains;
   /// Whether the circuit relies on the window. If not, spikes may be fed at any time.
@@ -50,7 +51,7 @@ struct Probe {
   /// In order of element. An element of a signal is a lane of a value.
   Buffer<Tap> taps;
   std::vector<SynapseId> synapses;  ///< For Weights.
-  /// For BinnedCount: a bin ends at each spike of `clock` or, if there is none, every `period`.
+  /// For BinnedCount: a bin opens at each spike of `clock` or, if there is none, every `period`.
   NeuronId clock = kNoNeuron;
   Tick period = 0;
   /// For Signal: its window, which `done` ends if that comes before the type's length.

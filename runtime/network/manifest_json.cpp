@@ -86,7 +86,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Group, name, shape, first, count, location, p
                                    range, core)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origins, groups, locations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SignalType, coding, shape, max, min, nullable, freeSteps)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, name, type, first, trains, windowed, fixed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, name, type, first, least, trains, windowed, fixed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, anchor, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, kind, type, taps, synapses, clock, period, start, done,
                                    location)
@@ -138,7 +138,7 @@ void check(const Manifest& manifest) {
   for (const NeuronId neuron : manifest.stopWhen) require(neuron < neurons, "stop");
   for (const Input& input : manifest.inputs) {
     checkType(input.type);
-    require(input.type.coding != Coding::Current, "input");
+    require(input.type.coding != Coding::Current && isTick(-input.least), "input");
     require(uint64_t{input.first} + input.count() <= neurons, "input");
     require(input.trains.size() == 1 || std::ssize(input.trains) == manifest.runs, "input");
     for (const auto& train : input.trains) {

@@ -18,6 +18,8 @@ class Console {
   virtual ~Console() = default;
 
   virtual void warn(const Note& /*warning*/) {}
+  /// A line from the program's own `print`.
+  virtual void print(std::string_view /*line*/) {}
   /// `total` is 0 if unknown. Cheap enough to call every millisecond.
   virtual void progress(std::string_view /*activity*/, double /*done*/, double /*total*/) {}
 

@@ -1,12 +1,12 @@
 #include "runtime/support/error.h"
 
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/Unicode.h>
 
 #include <algorithm>
 #include <array>
+
+#include "runtime/support/text.h"
 
 namespace spk {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t kContextBytes = 120;
 
 /// Text from a user's file must not be able to steer the terminal.
 std::string printable(llvm::StringRef text) {
-  std::string safe = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+  std::string safe = validUtf8(text);
   std::ranges::replace_if(
       safe, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, ' ');
   return safe;

@@ -1,0 +1,27 @@
+// All the runs of one image. Independent runs share out the threads.
+#pragma once
+
+#include "runtime/session/session.h"
+
+namespace spk {
+
+struct BatchPlan {
+  uint64_t seed = 0;
+  uint64_t firstNumber = 0;      ///< The runs take consecutive numbers from here.
+  int64_t repeats = 1;           ///< Of the manifest's own `runs`.
+  std::optional<int64_t> steps;  ///< Replaces `stop after`.
+  InputTrains inputs;
+  int threads = 1;
+  /// With a listener, the runs go one after another.
+  SpikeListener* listener = nullptr;
+};
+
+struct Batch {
+  /// Each run's readings. After an interrupt, only the runs that began.
+  std::vector<std::vector<Reading>> runs;
+  RunStats stats;  ///< Sums, except that `seconds` is the time that passed.
+};
+
+Batch runBatch(const Image& image, const BatchPlan& plan, Console& console);
+
+}  // namespace spk

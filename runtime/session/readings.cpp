@@ -1,0 +1,212 @@
+#include "runtime/session/readings.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/support/limits.h"
+
+namespace spk {
+namespace {
+
+/// The recorder's log, by neuron.
+class Trains {
+ public:
+  Trains(const Buffer<Spike>& log, size_t neurons) : starts_(log.empty() ? 0 : neurons + 2, 0) {
+    for (const Spike& spike : log) ++starts_[spike.neuron + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    ticks_.resize(log.size());
+    for (const Spike& spike : log) ticks_[starts_[spike.neuron + 1]++] = spike.tick;
+  }
+
+  std::span<const Tick> of(NeuronId neuron) const {
+    if (ticks_.empty()) return {};
+    return {ticks_.data() + starts_[neuron], ticks_.data() + starts_[neuron + 1]};
+  }
+
+ private:
+  Buffer<size_t> starts_;
+  Buffer<Tick> ticks_;
+};
+
+class Reader {
+ public:
+  Reader(const Manifest& manifest, const Recorder& recorder, Machine& machine, Horizon horizon)
+      : manifest_(manifest),
+        recorder_(recorder),
+        machine_(machine),
+        horizon_(horizon),
+        trains_(recorder.log(), manifest.origins.neuronCount()) {}
+
+  Reading read(const Probe& probe) {
+    switch (probe.kind) {
+      case Probe::Kind::Times: return times(probe);
+      case Probe::Kind::Count: return counts(probe);
+      case Probe::Kind::BinnedCount: return binnedCounts(probe);
+      case Probe::Kind::First:
+      case Probe::Kind::Last: return extremes(probe);
+      case Probe::Kind::Voltage: return voltages(probe);
+      case Probe::Kind::Weights: return weights(probe);
+      case Probe::Kind::Signal: return signal(probe);
+    }
+    return {};
+  }
+
+ private:
+  static Reading filled(const Shape& shape, int64_t value) {
+    return {shape, Buffer<int64_t>(sizeOf(shape), value)};
+  }
+
+  Reading times(const Probe& probe) const {
+    Reading reading{.shape = probe.type.shape, .starts = {0}};
+    auto tap = probe.taps.begin();
+    for (int64_t element = 0; element < sizeOf(reading.shape); ++element) {
+      for (; tap != probe.taps.end() && tap->element == element; ++tap) {
+        const size_t middle = reading.integers.size();
+        for (const Tick tick : trains_.of(tap->neuron)) reading.integers.push_back(tick + tap->lag);
+        const auto all = reading.integers.begin();
+        std::inplace_merge(all + reading.starts.back(), all + middle, reading.integers.end());
+      }
+      reading.starts.push_back(reading.integers.size());
+    }
+    return reading;
+  }
+
+  Reading counts(const Probe& probe) const {
+    Reading reading = filled(probe.type.shape, 0);
+    for (const Tap& tap : probe.taps) reading.integers[tap.element] += recorder_.count(tap.neuron);
+    return reading;
+  }
+
+  Reading binnedCounts(const Probe& probe) const {
+    const Recorder::Bins& bins = recorder_.binsOf(probe);
+    const int64_t total =
+        probe.clock == kNoNeuron ? (horizon_.end + probe.period - 1) / probe.period : bins.opened;
+    Shape shape = probe.type.shape;
+    if (total > kMaxElements / std::max<int64_t>(1, sizeOf(shape))) {
+      throw Error(Fault::Limit, "{} bins for each neuron pass the limit of {} elements", total,
+                  kMaxElements)
+          .at(manifest_.origins[probe.location]);
+    }
+    shape.push_back(total);
+    Reading reading = filled(shape, 0);
+    const size_t taps = probe.taps.size();
+    for (size_t i = 0; i < taps; ++i) {
+      const Tap& tap = probe.taps[i];
+      for (int64_t bin = 0; bin < std::min(bins.opened, total); ++bin) {
+        const int64_t atEnd =
+            bin + 1 < bins.opened ? bins.counts[(bin + 1) * taps + i] : recorder_.count(tap.neuron);
+        reading.integers[tap.element * total + bin] += atEnd - bins.counts[bin * taps + i];
+      }
+    }
+    return reading;
+  }
+
+  Reading extremes(const Probe& probe) const {
+    Reading reading = filled(probe.type.shape, kNullInteger);
+    const bool first = probe.kind == Probe::Kind::First;
+    for (const Tap& tap : probe.taps) {
+      const Tick tick = first ? recorder_.first(tap.neuron) : recorder_.last(tap.neuron);
+      int64_t& best = reading.integers[tap.element];
+      if (tick != kNever && (best == kNullInteger || (tick + tap.lag < best) == first)) {
+        best = tick + tap.lag;
+      }
+    }
+    return reading;
+  }
+
+  Reading voltages(const Probe& probe) {
+    Reading reading{.shape = probe.type.shape, .reals = std::vector(sizeOf(probe.type.shape), 0.0)};
+    for (const Tap& tap : probe.taps) reading.reals[tap.element] = machine_.voltage(tap.neuron);
+    return reading;
+  }
+
+  Reading weights(const Probe& probe) {
+    Reading reading{probe.type.shape};
+    for (const SynapseId synapse : probe.synapses)
+      reading.reals.push_back(machine_.weight(synapse));
+    return reading;
+  }
+
+  /// Calls `visit(tap, step)` for each spike in the window.
+  void forEachSpike(const Probe& probe, auto visit) const {
+    const Tick start = recorder_.tickOf(probe.start);
+    const Tick end = recorder_.windowEnd(probe);
+    const bool onlyFirst = Recorder::needsOnlyFirstSpikes(probe);
+    for (const Tap& tap : probe.taps) {
+      const Tick first = onlyFirst ? recorder_.first(tap.neuron) : kNever;
+      for (const Tick sent : onlyFirst ? std::span(&first, 1) : trains_.of(tap.neuron)) {
+        const Tick tick = sent + tap.lag;
+        if (tick >= start && tick < end) visit(tap, (tick - start) / manifest_.ticksPerStep);
+      }
+    }
+  }
+
+  Reading signal(const Probe& probe) const {
+    const SignalType& type = probe.type;
+    if (recorder_.tickOf(probe.start) == kNever) return {.cutShort = true};
+    Reading reading = !isNumeric(type.coding)          ? pattern(probe)
+                      : type.coding == Coding::Current ? currents(probe)
+                                                       : numbers(probe);
+    const bool ended = horizon_.silent || recorder_.windowEnd(probe) <= horizon_.end;
+    const bool allKnown =
+        carriesNull(type.coding) &&
+        std::ranges::find(reading.integers, kNullInteger) == reading.integers.end();
+    return ended || allKnown ? std::move(reading) : Reading{.cutShort = true};
+  }
+
+  Reading numbers(const Probe& probe) const {
+    Reading reading = filled(probe.type.shape, probe.type.silence());
+    const auto lanes = static_cast<uint32_t>(probe.type.lanes());
+    forEachSpike(probe, [&](const Tap& tap, int64_t step) {
+      int64_t& value = reading.integers[tap.element / lanes];
+      value = probe.type.decode(value, {tap.element % lanes, step});
+    });
+    return reading;
+  }
+
+  Reading currents(const Probe& probe) const {
+    Reading reading{.shape = probe.type.shape, .reals = std::vector(sizeOf(probe.type.shape), 0.0)};
+    forEachSpike(probe, [&](const Tap& tap, int64_t) { reading.reals[tap.element] += tap.weight; });
+    return reading;
+  }
+
+  /// A bit for each neuron and step. An open window that never closed ends with the run.
+  Reading pattern(const Probe& probe) const {
+    const Tick end = probe.done && recorder_.tickOf(*probe.done) == kNever
+                         ? std::min(horizon_.end, recorder_.windowEnd(probe))
+                         : recorder_.windowEnd(probe);
+    const Tick length = std::max<Tick>(0, end - recorder_.tickOf(probe.start));
+    const int64_t steps = (length + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+    Shape shape = probe.type.shape;
+    if (steps > kMaxElements / std::max<int64_t>(1, sizeOf(shape))) {
+      throw Error(Fault::Limit, "a raster of {} steps is too long to show", steps)
+          .at(manifest_.origins[probe.location])
+          .help("observe it with times(…)");
+    }
+    shape.push_back(steps);
+    Reading reading = filled(shape, 0);
+    forEachSpike(probe, [&](const Tap& tap, int64_t step) {
+      if (step < steps) reading.integers[tap.element * steps + step] = 1;
+    });
+    return reading;
+  }
+
+  const Manifest& manifest_;
+  const Recorder& recorder_;
+  Machine& machine_;
+  Horizon horizon_;
+  Trains trains_;
+};
+
+}  // namespace
+
+std::vector<Reading> readProbes(const Manifest& manifest, const Recorder& recorder,
+                                Machine& machine, Horizon horizon) {
+  Reader reader(manifest, recorder, machine, horizon);
+  std::vector<Reading> readings;
+  readings.reserve(manifest.probes.size());
+  for (const Probe& probe : manifest.probes) readings.push_back(reader.read(probe));
+  return readings;
+}
+
+}  // namespace spk

@@ -1,0 +1,174 @@
+#include "runtime/session/session.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace spk {
+namespace {
+
+// A loop of synapses may or may not die out. With nothing else to end the run, a network that
+// fires this often after its last input is taken to drive itself.
+constexpr uint64_t kSpikeAllowance = 10'000'000;
+constexpr uint64_t kSpikeAllowancePerNeuron = 100;
+constexpr uint64_t kUnlimited = std::numeric_limits<uint64_t>::max();
+
+constexpr uint64_t kWorkBetweenReports = 1 << 14;
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& total) : total_(total) {}
+  ~Stopwatch() { total_ += std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  double& total_;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace
+
+RunStats& RunStats::operator+=(const RunStats& other) {
+  neurons += other.neurons;
+  synapses += other.synapses;
+  steps = std::min(steps + other.steps, kNever - 1);
+  spikes += other.spikes;
+  synapticEvents += other.synapticEvents;
+  seconds += other.seconds;
+  if (other.chip) {
+    const ChipCost before = chip.value_or(ChipCost());
+    chip = {before.seconds + other.chip->seconds, before.joules + other.chip->joules};
+  }
+  return *this;
+}
+
+RunStats RunStats::since(const RunStats& earlier) const {
+  RunStats work{0,
+                0,
+                steps - earlier.steps,
+                spikes - earlier.spikes,
+                synapticEvents - earlier.synapticEvents,
+                seconds - earlier.seconds};
+  if (chip && earlier.chip)
+    work.chip = {chip->seconds - earlier.chip->seconds, chip->joules - earlier.chip->joules};
+  return work;
+}
+
+Session::Session(const Image& image, int threads, Console& console)
+    : manifest_(image.manifest()),
+      console_(console),
+      machine_(image.boot(threads)),
+      recorder_(manifest_),
+      size_{manifest_.origins.neuronCount(), image.summary().sourceSynapses} {}
+
+void Session::start(const RunKey& key, const InputTrains& replacements) {
+  stats_ = size_;
+  horizon_ = {};
+  lastInput_ = 0;
+  machine_->reset(key);
+  recorder_.clear();
+  std::vector<Spike> spikes;
+  for (size_t i = 0; i < manifest_.inputs.size(); ++i) {
+    const auto& trains = manifest_.inputs[i].trains;
+    const auto& train =
+        replacements.contains(i) ? replacements.at(i) : trains[key.index % trains.size()];
+    spikes.insert(spikes.end(), train.begin(), train.end());
+  }
+  inject(std::move(spikes));
+}
+
+void Session::feed(std::vector<Spike> spikes) {
+  for (Spike& spike : spikes) spike.tick = std::min(spike.tick + now(), kNever - 1);
+  horizon_.silent = false;
+  inject(std::move(spikes));
+}
+
+void Session::inject(std::vector<Spike> spikes) {
+  if (spikes.empty()) return;
+  std::ranges::sort(spikes);
+  lastInput_ = std::max(lastInput_, spikes.back().tick);
+  machine_->inject(spikes);
+}
+
+void Session::finish(std::optional<Tick> limit) {
+  endsWhenComplete_ = true;
+  const auto isSignal = [](const Probe& probe) { return probe.kind == Probe::Kind::Signal; };
+  advance(limit, !manifest_.probes.empty() && std::ranges::all_of(manifest_.probes, isSignal));
+  if (listener_) listener_->onEnd(now());
+
+  const auto isVoltage = [](const Probe& probe) { return probe.kind == Probe::Kind::Voltage; };
+  if (horizon_.silent && std::ranges::any_of(manifest_.probes, isVoltage)) {
+    machine_->idleUntil(horizon_.end);
+  }
+}
+
+void Session::resume(std::optional<Tick> limit, std::span<const NeuronId> until) {
+  endsWhenComplete_ = false;
+  recorder_.stopAt(until, true);
+  advance(limit, !until.empty());
+  recorder_.stopAt(until, false);
+  if (horizon_.silent) machine_->idleUntil(horizon_.end);
+  stats_.steps = (now() + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+}
+
+void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
+  const bool hasEnd = limit || hasOtherEnd || !manifest_.stopWhen.empty();
+  if (!hasEnd && manifest_.selfDriven != kNoNeuron) {
+    refuseEndless(manifest_.selfDriven, "fires without any input");
+  }
+  spikesLeft_ = hasEnd ? kUnlimited : kSpikeAllowance + kSpikeAllowancePerNeuron * size_.neurons;
+  limit_ = limit.value_or(kNever);
+  stopped_ = false;
+  recorder_.stopAt(manifest_.stopWhen, true);
+
+  const Stopwatch stopwatch(stats_.seconds);
+  Halt halt = Halt::Stopped;
+  while (halt == Halt::Stopped && !stopped_) {
+    until_ = endsWhenComplete_ ? std::min(limit_, recorder_.completion()) : limit_;
+    halt = until_ > now() ? machine_->advance(until_, *this) : Halt::Reached;
+  }
+  horizon_.silent = halt == Halt::Silent;
+  horizon_.end = horizon_.silent && limit ? *limit : now();
+  stats_.steps = (now() + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+}
+
+bool Session::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
+  stats_.spikes += neurons.size();
+  stopped_ = recorder_.record(tick, neurons) || console_.interrupted();
+  if (listener_) listener_->onSpikes(tick, neurons);
+
+  if (tick > lastInput_) {
+    if (spikesLeft_ < neurons.size())
+      refuseEndless(neurons.front(), "still fires, long after the last input");
+    spikesLeft_ -= neurons.size();
+  }
+  workSinceProgress_ += neurons.empty() ? kWorkBetweenReports : neurons.size() + 16;
+  if (workSinceProgress_ >= kWorkBetweenReports && showsProgress_) {
+    workSinceProgress_ = 0;
+    const auto steps = [&](Tick ticks) {
+      return static_cast<double>(ticks) / manifest_.ticksPerStep;
+    };
+    console_.progress("steps", steps(tick), until_ == kNever ? 0 : steps(until_));
+  }
+  // A window whose anchor has just fired may bring the end forward.
+  return !stopped_ && !(endsWhenComplete_ && recorder_.completion() < until_);
+}
+
+void Session::refuseEndless(NeuronId example, std::string_view evidence) const {
+  throw Error(Fault::Run, "the network drives itself, and nothing ends the run: '{}' {}",
+              manifest_.origins.nameOf(example), evidence)
+      .at(manifest_.origins.locationOf(example))
+      .help("add 'stop after N' or 'stop when NEURON', or give --steps N");
+}
+
+std::vector<Reading> Session::read() {
+  return readProbes(manifest_, recorder_, *machine_, horizon_);
+}
+
+RunStats Session::stats() const {
+  RunStats stats = stats_;
+  stats.synapticEvents = machine_->synapticEvents();
+  stats.chip = machine_->cost();
+  return stats;
+}
+
+}  // namespace spk
