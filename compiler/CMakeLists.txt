@@ -1,1 +1,7 @@
 add_subdirectory(readers)
+add_subdirectory(syntax)
+
+spk_library(spk_compiler
+  FOLDERS values scaffold passes builtins eval results
+  PUBLIC spk_runtime
+  PRIVATE spk_syntax spk_readers nlohmann_json::nlohmann_json)

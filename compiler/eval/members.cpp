@@ -1,0 +1,60 @@
+#include "compiler/eval/members.h"
+
+#include "compiler/eval/handle.h"
+#include "compiler/eval/interpreter.h"
+
+namespace spk {
+namespace {
+
+std::optional<Value> shapeMember(const Shape& shape, std::string_view name) {
+  if (name == "shape") return std::vector<Value>(shape.begin(), shape.end());
+  if (name == "size") return sizeOf(shape);
+  if (name == "ndim") return shape.size();
+  return std::nullopt;
+}
+
+std::optional<Value> signalMember(Linker& linker, Signal& signal, std::string_view name) {
+  if (name == "max") return signal.type.max;
+  if (name == "min") return signal.type.min;
+  if (name == "bits") return signal.type.bits();
+  if (name == "nullable") return signal.type.nullable;
+  if (name == "excess") {
+    return signal.type.min == 0 ? Value(Ref<Signal>(&signal))
+           : signal.excess      ? Value(signal.excess)
+                                : Value();
+  }
+  if (std::optional<Value> value = shapeMember(signal.type.shape, name)) return value;
+
+  const Wiring& wiring = linker.settle(signal);
+  if (name == "neurons") return wiring.nodes;
+  if (name == "coding") return std::string(nameOf(wiring.type.coding));
+  if (name == "start") return linker.valueOf(wiring.start);
+  if (name == "steps") return wiring.isOpen() ? Value() : Value(wiring.type.steps());
+  if (name == "done") return wiring.done ? linker.valueOf(*wiring.done) : Value();
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value memberOf(Interpreter& interpreter, const Value& object, const std::string& name) {
+  if (auto* record = object.as<Record>()) return record->at(name);
+  if (const auto* handle = object.as<Handle>()) return handle->member(name);
+  if (name == "T") return interpreter.call(interpreter.builtinNamed("transpose"), {object});
+
+  std::vector<std::string> known = {"shape", "size", "ndim", "T"};
+  std::optional<Value> value;
+  if (auto* signal = object.as<Signal>()) {
+    value = signalMember(interpreter.linker(), *signal, name);
+    known.insert(known.end(), {"max", "min", "bits", "nullable", "excess", "neurons", "coding",
+                               "start", "steps", "done"});
+  } else if (object.isNumber() || object.as<Array>() || object.as<List>()) {
+    value = shapeMember(toArray(object)->shape, name);
+  } else {
+    throw typeError(fmt::format("something with a '{}'", name), object);
+  }
+  if (value) return *value;
+  throw Error(Fault::Name, "there is no '{}' in this {}", name, typeNameOf(object))
+      .help(suggestName(name, known));
+}
+
+}  // namespace spk

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "compiler/syntax/ast.h"
+
+namespace spk {
+
+enum class Tests { Keep, Skip };
+
+/// The file as a function without parameters. Throws an Error at the first fault.
+std::unique_ptr<ast::Function> parse(const SourceFile& file, Tests tests);
+
+}  // namespace spk
