@@ -2,3 +2,5 @@ add_subdirectory(sim)
 add_subdirectory(mapping)
 add_subdirectory(loihi)
 add_subdirectory(truenorth)
+
+spk_library(spk_targets FOLDERS . PUBLIC spk_runtime PRIVATE spk_sim)

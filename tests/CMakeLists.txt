@@ -18,3 +18,25 @@ foreach(suite ${unit_suites})
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# The stdlib's own test blocks, and the language's, on every target.
+file(GLOB_RECURSE spk_suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/stdlib/*.spk language/*.spk)
+foreach(suite ${spk_suites})
+  foreach(target sim)
+    add_test(NAME ${target}/${suite} COMMAND spkrun --test --target=${target} --threads 1 ${suite}
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endforeach()
+endforeach()
+
+# Both programs, from outside. Debian's Python is the one that has Debian's packages.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB cli_suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py)
+foreach(suite ${cli_suites})
+  add_test(NAME ${suite} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  # A suite in which something was skipped, and nothing failed, shows as skipped.
+  set_tests_properties(${suite} PROPERTIES
+    ENVIRONMENT SPK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in ")
+endforeach()

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+
+# What the programs and other front ends share.
+spk_library(spk_tools FOLDERS common PUBLIC spk_compiler spk_targets PRIVATE spk_readers spk_syntax)
+
+spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11)
+set_source_files_properties(cli/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+
+foreach(program spkc spkrun)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE spk_cli)
+endforeach()
+
+# The programs find the stdlib at ../share/spk/stdlib, in the build tree as when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spk)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/stdlib ${PROJECT_BINARY_DIR}/share/spk/stdlib SYMBOLIC)
+install(TARGETS spkc spkrun)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/stdlib ${PROJECT_SOURCE_DIR}/examples DESTINATION share/spk)

@@ -1,0 +1,155 @@
+#include "tools/cli/command_line.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Threading.h>
+
+#include <CLI/CLI.hpp>
+
+#include "runtime/support/limits.h"
+#include "targets/registry.h"
+
+namespace spk {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kWrongUsage = 2;
+constexpr int kMaxThreads = 1024;
+
+fs::path installedStdlib(const char* program) {
+  const fs::path executable = llvm::sys::fs::getMainExecutable(program, nullptr);
+  return fs::weakly_canonical(executable.parent_path() / "../share/spk/stdlib");
+}
+
+CLI::Option* addAssignments(CLI::App& app, const std::string& flag, const std::string& help,
+                            const std::function<void(std::string, std::string)>& assign) {
+  const auto split = [=](const std::vector<std::string>& assignments) {
+    for (const std::string& assignment : assignments) {
+      const size_t sign = assignment.find('=');
+      if (sign == 0 || sign == std::string::npos)
+        throw CLI::ValidationError(flag, "expected name=value, found '" + assignment + "'");
+      assign(assignment.substr(0, sign), assignment.substr(sign + 1));
+    }
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, split, help)
+      ->allow_extra_args(false)
+      ->type_name("NAME=VALUE");
+}
+
+template <typename Number>
+CLI::Option* addNumber(CLI::App& app, const std::string& flag, Number& into, int64_t low,
+                       int64_t high, const std::string& help) {
+  return app
+      .add_option_function<int64_t>(
+          flag, [&into](int64_t number) { into = number; }, help)
+      ->check(CLI::Range(low, high).description(""))
+      ->type_name("N");
+}
+
+void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
+  Options& options = flags.options;
+  options.stdlib = installedStdlib(program);
+  options.target = allTargets().front();
+  options.threads = static_cast<int>(llvm::hardware_concurrency().compute_thread_count());
+  std::vector<std::string> targets;
+  for (const Target* target : allTargets()) targets.emplace_back(target->name());
+
+  app.set_version_flag("--version", app.get_name() + " " SPK_VERSION);
+  app.add_option_function<std::string>(
+         "--target",
+         [&](const std::string& name) {
+           flags.options.target = &targetNamed(name);
+           flags.targetGiven = true;
+         },
+         "What to compile for (default: sim)")
+      ->check(CLI::IsMember(targets))
+      ->type_name("");
+  addAssignments(app, "-D", "Set a param", [&](std::string name, std::string text) {
+    flags.options.defines[std::move(name)] = std::move(text);
+  });
+  app.add_option("-I", options.libraryFolders, "Also look for modules in this folder")
+      ->allow_extra_args(false)
+      ->type_name("DIR");
+  addNumber(app, "--steps", flags.steps, 0, kNever - 1,
+            "Run steps 0 to N-1, in place of 'stop after'");
+  app.add_flag("-O", options.optimize, "Drop neurons that nothing observes, and fold relays");
+  app.add_option_function<std::string>(
+         "--optimize",
+         [&](const std::string& goal) {
+           flags.options.objective = goal == "steps" ? Objective::Steps : Objective::Neurons;
+         },
+         "What coding inference saves first (default: neurons)")
+      ->check(CLI::IsMember({"neurons", "steps"}))
+      ->type_name("");
+  app.add_flag("--approximate", options.targetOptions.approximate,
+               "Round what a chip cannot keep exactly");
+  app.add_option_function<std::string>(
+         "--chip", [&](const std::string& path) { flags.options.targetOptions.chip = path; },
+         "Replace the chip's description")
+      ->type_name("FILE");
+  addNumber(app, "--chips", options.targetOptions.chips, 1, 1 << 16,
+            "The number of chips on the board");
+  addNumber(app, "--seed", options.seed, 0, std::numeric_limits<int64_t>::max(),
+            "The seed of the neurons' draws (default: 0)");
+  addNumber(app, "--threads", options.threads, 1, kMaxThreads,
+            "Use at most N threads (default: all)");
+  app.add_flag("--json", flags.json, "Print one JSON object");
+}
+
+void parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& outcome) {
+    throw Exit{app.exit(outcome) == 0 ? 0 : kWrongUsage};
+  }
+}
+
+}  // namespace
+
+CompileFlags parseCompileFlags(int argc, char** argv) {
+  CLI::App app("Compiles a spiking program for the simulator, Loihi or TrueNorth.", "spkc");
+  CompileFlags flags;
+  app.add_option("FILE", flags.files, "A .spk source or an imported network")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("");
+  app.add_option("-o", flags.output, "Where to write the image, or what --emit prints")
+      ->type_name("PATH");
+  addCommonFlags(app, flags, argv[0]);
+  app.add_option("--emit", flags.emit, "Print this form of the program, in place of an image")
+      ->check(CLI::IsMember({"scaffold", "dot", "network", "networkx", "mapped", "sanafe", "docs"}))
+      ->type_name("");
+  app.add_option("--profile", flags.profile,
+                 "Partition by the spikes in this file, from spkrun --spikes")
+      ->type_name("FILE");
+  app.add_flag("--verify", flags.verify, "Check the chip's emulator against the simulator");
+  parse(app, argc, argv);
+  return flags;
+}
+
+RunFlags parseRunFlags(int argc, char** argv) {
+  CLI::App app("Runs a spiking program, or an image that spkc wrote.", "spkrun");
+  RunFlags flags;
+  app.add_option("FILE", flags.files, "A .spk source, an imported network or an image")
+      ->required()
+      ->type_name("");
+  addCommonFlags(app, flags, argv[0]);
+  addAssignments(app, "--input", "Give an input a number, a list or a file of numbers",
+                 [&](std::string name, std::string text) {
+                   flags.inputs.emplace_back(std::move(name), std::move(text));
+                 });
+  addNumber(app, "--runs", flags.runs, 1, kMaxRuns, "Run N times, with other draws each time");
+  app.add_option("--spikes", flags.spikes, "Write every spike to this CSV file")->type_name("FILE");
+  CLI::Option* test =
+      app.add_flag("--test", flags.test, "Run the test blocks of one or more files");
+  app.add_option("--only", flags.only, "Run only the tests whose names contain this")->needs(test);
+  app.callback([&] {
+    if (flags.files.size() > 1 && !flags.test)
+      throw CLI::ValidationError("FILE", "only --test takes several files");
+  });
+  parse(app, argc, argv);
+  return flags;
+}
+
+}  // namespace spk

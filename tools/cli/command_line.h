@@ -1,0 +1,39 @@
+// The options of both programs. docs/commands.md is their reference.
+#pragma once
+
+#include "compiler/options.h"
+
+namespace spk {
+
+struct CommonFlags {
+  std::vector<std::filesystem::path> files;
+  Options options;
+  bool targetGiven = false;
+  std::optional<int64_t> steps;
+  bool json = false;
+};
+
+struct CompileFlags : CommonFlags {
+  std::filesystem::path output;
+  std::filesystem::path profile;
+  std::string emit;
+  bool verify = false;
+};
+
+struct RunFlags : CommonFlags {
+  std::vector<std::pair<std::string, std::string>> inputs;
+  std::optional<int64_t> runs;
+  std::filesystem::path spikes;
+  bool test = false;
+  std::string only;
+};
+
+/// The program is to end with this status, and has said why.
+struct Exit {
+  int status;
+};
+
+CompileFlags parseCompileFlags(int argc, char** argv);
+RunFlags parseRunFlags(int argc, char** argv);
+
+}  // namespace spk

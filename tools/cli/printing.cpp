@@ -1,0 +1,91 @@
+#include "tools/cli/printing.h"
+
+#include <algorithm>
+
+#include "compiler/values/printing.h"
+
+namespace spk {
+namespace {
+
+constexpr int64_t kItemsOnTerminal = 200;
+constexpr size_t kLineWidth = 100;
+
+/// What does not fit on a line gets one for each of its rows or fields.
+void printWrapped(const Value& value, int64_t limit, int indent, llvm::raw_ostream& out) {
+  const std::string text = toText(value, limit);
+  const auto* record = value.as<Record>();
+  const auto* array = value.as<Array>();
+  const auto* list = value.as<List>();
+  const bool nested = record || (array && array->axes() > 1) ||
+                      (list && std::ranges::any_of(list->items, &Value::object));
+  if (text.size() <= kLineWidth || !nested || (limit > 0 && lengthOf(value) > limit)) {
+    out << text;
+    return;
+  }
+  const std::vector<Value> items = itemsOf(value);
+  out << (record ? "{\n" : "[\n");
+  for (size_t i = 0; i < items.size(); ++i) {
+    out.indent(indent + 2) << (record ? record->fields[i].first + ": " : "");
+    printWrapped(record ? record->fields[i].second : items[i], limit, indent + 2, out);
+    out << ",\n";
+  }
+  out.indent(indent) << (record ? '}' : ']');
+}
+
+}  // namespace
+
+void printJson(const RunResult& result, double buildSeconds, llvm::raw_ostream& out) {
+  const RunStats& stats = result.stats;
+  Record::Fields figures = {{"neurons", stats.neurons},
+                            {"synapses", stats.synapses},
+                            {"steps", stats.steps},
+                            {"spikes", stats.spikes},
+                            {"synaptic_events", stats.synapticEvents},
+                            {"build_seconds", buildSeconds},
+                            {"run_seconds", stats.seconds}};
+  if (stats.chip) {
+    figures.emplace_back("chip_seconds", stats.chip->seconds);
+    figures.emplace_back("chip_joules", stats.chip->joules);
+  }
+  writeJson(recordOf({{"outputs", result.outputs}, {"stats", recordOf(std::move(figures))}}), out);
+  out << '\n';
+}
+
+void printOutputs(const Value& outputs, llvm::raw_ostream& out) {
+  for (const auto& [name, value] : outputs.as<Record>()->fields) {
+    out << name << " = ";
+    printWrapped(value, out.is_displayed() ? kItemsOnTerminal : 0, 0, out);
+    out << '\n';
+  }
+}
+
+std::string describe(const RunStats& stats) {
+  std::string text =
+      fmt::format("{} neurons, {} synapses, {} steps, {} spikes, in {:.3g} s", stats.neurons,
+                  stats.synapses, stats.steps, stats.spikes, stats.seconds);
+  if (!stats.chip) return text;
+  return text + fmt::format("\nmodelled on the chip: time {:.3g} s, energy {:.3g} J",
+                            stats.chip->seconds, stats.chip->joules);
+}
+
+void printJson(const ImageSummary& summary, llvm::raw_ostream& out) {
+  writeJson(recordOf({{"target", summary.target},
+                      {"neurons", summary.neurons},
+                      {"synapses", summary.synapses},
+                      {"cores", summary.cores},
+                      {"chips", summary.chips},
+                      {"time_scale", summary.timeScale},
+                      {"exact", summary.exact}}),
+            out);
+  out << '\n';
+}
+
+std::string describe(const ImageSummary& summary) {
+  const std::string text =
+      fmt::format("{}: {} neurons, {} synapses", summary.target, summary.neurons, summary.synapses);
+  if (summary.chips == 0) return text;
+  return text + fmt::format(", {} cores on {} chips, time scale {}", summary.cores, summary.chips,
+                            summary.timeScale);
+}
+
+}  // namespace spk

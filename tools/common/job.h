@@ -1,0 +1,58 @@
+// A file, from source to results. Every front end goes through this.
+#pragma once
+
+#include "compiler/eval/interpreter.h"
+#include "compiler/passes/lower.h"
+#include "runtime/session/batch.h"
+
+namespace spk {
+
+struct RunRequest {
+  std::vector<std::pair<std::string, Value>> inputs;
+  std::optional<int64_t> steps;
+  /// With a number, each output becomes a list that has an entry for each run.
+  std::optional<int64_t> runs;
+  SpikeListener* listener = nullptr;
+};
+
+struct RunResult {
+  Value outputs;  ///< A record.
+  RunStats stats;
+};
+
+/// Its functions must run inside `runOnLargeStack`.
+class Job {
+ public:
+  enum class Form : uint8_t { Source, Imported, Image };
+
+  Job(std::filesystem::path file, Options options, Console& console);
+
+  Form form() const { return form_; }
+  Interpreter& interpreter() { return interpreter_; }
+
+  /// Evaluates a source file.
+  std::unique_ptr<Circuit> evaluate();
+  /// The flat network of a source file or an imported one.
+  Program lower();
+  /// Compiles a program that `lower` gave. A `stored` image carries its readouts.
+  const Image& compile(Program program, const Target& target, const TargetOptions& options,
+                       bool stored);
+  /// Opens the image, or compiles the file for the options' target, unless that has been done.
+  const Image& image();
+
+  RunResult run(const RunRequest& request);
+
+ private:
+  std::vector<Value> runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats);
+
+  std::filesystem::path file_;
+  Form form_;
+  Interpreter interpreter_;
+  Value outputs_;
+  std::unique_ptr<Image> image_;
+};
+
+/// How often each neuron fired in a file that `--spikes` wrote.
+std::vector<double> readSpikeCounts(const std::filesystem::path& path, const Origins& origins);
+
+}  // namespace spk

@@ -1,0 +1,93 @@
+#include "compiler/passes/printing.h"
+#include "compiler/readers/node_link.h"
+#include "compiler/readers/text_file.h"
+#include "compiler/scaffold/printing.h"
+#include "compiler/syntax/documentation.h"
+#include "runtime/support/files.h"
+#include "tools/cli/command_line.h"
+#include "tools/cli/printing.h"
+#include "tools/cli/terminal.h"
+
+namespace spk {
+namespace {
+
+class Compilation {
+ public:
+  Compilation(const CompileFlags& flags, Terminal& terminal)
+      : flags_(flags),
+        terminal_(terminal),
+        job_(flags.files.front(), withoutTarget(flags.options), terminal) {}
+
+  void run() {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(flags_.files.front(), flags_.output, ignored)) {
+      throw Error(Fault::File, "-o would overwrite the program").at({flags_.output});
+    }
+    if (flags_.emit.empty()) return writeImage();
+    if (flags_.output.empty()) return emit(llvm::outs());
+    writeFile(flags_.output, [&](llvm::raw_ostream& out) { emit(out); });
+  }
+
+ private:
+  /// Without one, `run` and `load` are errors: an image cannot hold them.
+  static Options withoutTarget(Options options) {
+    options.target = nullptr;
+    return options;
+  }
+
+  Program lower() {
+    Program program = job_.lower();
+    Manifest& manifest = program.manifest;
+    if (flags_.steps)
+      manifest.stopAfter = std::min(ticksIn(*flags_.steps, manifest.ticksPerStep), kNever - 1);
+    return program;
+  }
+
+  const Image& compile() {
+    Program program = lower();
+    TargetOptions options = flags_.options.targetOptions;
+    if (!flags_.profile.empty())
+      options.spikeCounts = readSpikeCounts(flags_.profile, program.manifest.origins);
+    return job_.compile(std::move(program), *flags_.options.target, options, true);
+  }
+
+  void writeImage() {
+    const Image& image = compile();
+    terminal_.throwIfInterrupted();
+    if (!flags_.output.empty()) image.write(flags_.output);
+    terminal_.clear();
+    if (flags_.json) return printJson(image.summary(), llvm::outs());
+    llvm::outs() << describe(image.summary()) << '\n';
+    image.report(llvm::outs());
+  }
+
+  void emit(llvm::raw_ostream& out) {
+    const std::string& form = flags_.emit;
+    if (form == "scaffold") return printScaffold(*job_.evaluate(), out);
+    if (form == "dot") return drawScaffold(*job_.evaluate(), out);
+    if (form == "network") return printNetwork(lower(), out);
+    if (form == "networkx") return writeNodeLink(lower(), out);
+    if (form == "docs") {
+      const TextFile file(flags_.files.front());
+      out << documentationOf({file.name(), std::string(file.text())});
+    } else if (!compile().emit(form, out)) {
+      throw Error(Fault::Target, "the target {} has no form '{}'", flags_.options.target->name(),
+                  form)
+          .help("choose a chip with --target");
+    }
+  }
+
+  const CompileFlags& flags_;
+  Terminal& terminal_;
+  Job job_;
+};
+
+}  // namespace
+}  // namespace spk
+
+int main(int argc, char** argv) {
+  return spk::runProgram([&](spk::Terminal& terminal) {
+    spk::Compilation(spk::parseCompileFlags(argc, argv), terminal).run();
+    return 0;
+  });
+}
