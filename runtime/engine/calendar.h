@@ -68,13 +68,10 @@ class Calendar {
   /// Comes before a tick's `add` and `take`. Nothing may be due earlier than `now`.
   void turnTo(Tick now) {
     now_ = now;
-    while (!beyond_.empty() && beyond_.least() <= now) {
-      const Tick due = beyond_.least() + mask_;
-      beyond_.takeLeast([&](Item item) { addToWheel(due, item); });
-    }
+    while (!beyond_.empty() && beyond_.least() <= now) bringNearer();
   }
 
-  void add(Tick delay, Item item) {
+  [[gnu::always_inline]] void add(Tick delay, Item item) {
     if (delay <= mask_) [[likely]] {
       addToWheel(now_ + delay, item);
     } else {
@@ -120,7 +117,12 @@ class Calendar {
  private:
   static constexpr Tick kWordBits = 64;
 
-  void addToWheel(Tick due, Item item) {
+  [[gnu::noinline]] void bringNearer() {
+    const Tick due = beyond_.least() + mask_;
+    beyond_.takeLeast([&](Item item) { addToWheel(due, item); });
+  }
+
+  [[gnu::always_inline]] void addToWheel(Tick due, Item item) {
     const size_t index = due & mask_;
     if (lists_[index].empty()) [[unlikely]] {
       open(index);
@@ -129,7 +131,7 @@ class Calendar {
   }
 
   /// The memory freed last is likely to be in the cache, and a burst's is not kept for every tick.
-  void open(size_t index) {
+  [[gnu::noinline]] void open(size_t index) {
     occupied_[index / kWordBits] |= uint64_t{1} << (index % kWordBits);
     ++listsInUse_;
     if (spares_.empty()) return;

@@ -18,13 +18,24 @@ inline DrawKey drawKeyOf(const RunKey& run) {
   return {{static_cast<uint32_t>(mixed[0]), static_cast<uint32_t>(mixed[0] >> 32)}};
 }
 
-/// Uniform on [0, 1), in steps of 2^-53. A neuron above its threshold fires if this is below p.
+/// A draw has 53 bits, and its leading 16 nearly always decide it. So one call of the generator
+/// gives those for eight ticks, and the rest come from a call of their own.
+constexpr int kTicksPerLeadingCall = 8;
+constexpr int kTrailingBits = 37;
+
+/// Uniform on [0, 1). A neuron above its threshold fires if this is below its p.
 inline double draw(DrawKey key, uint64_t identity, Tick tick) {
-  const auto bits =
-      r123::Philox4x32()({{static_cast<uint32_t>(identity), static_cast<uint32_t>(identity >> 32),
-                           static_cast<uint32_t>(tick), static_cast<uint32_t>(tick >> 32)}},
-                         key);
-  return static_cast<double>((uint64_t{bits[0]} << 32 | bits[1]) >> 11) * 0x1p-53;
+  const auto words = [&](uint64_t counter) {
+    return r123::Philox4x32()(
+        {{static_cast<uint32_t>(identity), static_cast<uint32_t>(identity >> 32),
+          static_cast<uint32_t>(counter), static_cast<uint32_t>(counter >> 32)}},
+        key);
+  };
+  const Tick half = tick % kTicksPerLeadingCall;
+  const uint64_t leading = words(tick / kTicksPerLeadingCall)[half / 2] >> (half % 2 * 16) & 0xffff;
+  const auto more = words(tick + kNever);
+  const uint64_t trailing = (uint64_t{more[0]} << 32 | more[1]) >> (64 - kTrailingBits);
+  return static_cast<double>(leading << kTrailingBits | trailing) * 0x1p-53;
 }
 
 }  // namespace spk

@@ -20,6 +20,7 @@ struct alignas(64) Profile {
   PerLane<Lane> bias;
   PerLane<Lane> reset;
   PerLane<Lane> keep;  ///< For integers a mask: all ones or zero.
+  PerLane<uint16_t> leadingOdds;
 
   // A bit for each lane that…
   uint32_t draws;
@@ -29,8 +30,6 @@ struct alignas(64) Profile {
 
   double drift;  ///< For integers: no voltage moves by more in a tick without input.
   const ChunkModel* model;
-
-  bool isPlain() const { return (draws | subtracts | hasCurrent) == 0; }
 };
 
 template <typename Lane>
@@ -71,6 +70,9 @@ struct Firing {
   uint32_t lanes;
 };
 
+/// The leading bits of a chunk's draws, for a few ticks.
+using LeadingBits = std::array<PerLane<uint16_t>, kTicksPerLeadingCall>;
+
 /// All that does not depend on the type of the lanes. Chunks count from the block's first.
 struct Cells {
   NeuronRange range;
@@ -86,6 +88,8 @@ struct Cells {
 
   DrawKey drawKey{};
   const uint64_t* identities = nullptr;
+  Buffer<LeadingBits> drawn;
+  Buffer<Tick> drawnCall;  ///< Which call of the generator each of `drawn` holds, or -1.
   CoinOverride coins;
 
   /// Between ticks, the chunks that are awake: those with a neuron that may fire without input.

@@ -6,82 +6,13 @@
 #define SPK_SIM_CHUNK_INL_H
 #endif
 
-#include <hwy/highway.h>
-
 #include "targets/sim/cells.h"
+#include "targets/sim/coins-inl.h"
 #include "targets/sim/drift.h"
+#include "targets/sim/masks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace spk::sim::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <typename Lane>
-using Tag = hn::CappedTag<Lane, kChunk>;
-
-template <typename D>
-HWY_INLINE uint32_t bitsOf(D d, hn::Mask<D> mask) {
-  uint64_t bits = 0;
-  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
-  return bits;
-}
-
-template <typename D>
-HWY_INLINE hn::Mask<D> maskOf(D d, uint64_t bits) {
-  bits &= (uint64_t{1} << hn::Lanes(d)) - 1;
-  return hn::LoadMaskBits(d, reinterpret_cast<const uint8_t*>(&bits));
-}
-
-/// The lanes whose draw is below their odds: `draw` of draw.h, many at a time. Each of Philox's
-/// 32-bit words lies in the low half of a 64-bit lane, and the high halves are ignored.
-HWY_INLINE uint32_t winners(DrawKey key, const uint64_t* identities, Tick tick,
-                            const PerLane<int64_t>& odds) {
-  const Tag<uint64_t> d;
-  const hn::RebindToSigned<decltype(d)> signedLanes;
-  const auto times = [&](auto words, uint32_t factor) HWY_ATTR {
-#if HWY_TARGET == HWY_SCALAR
-    return hn::Set(d, (hn::GetLane(words) & UINT32_MAX) * factor);
-#else
-    const hn::Repartition<uint32_t, decltype(d)> halves;
-    return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
-#endif
-  };
-  uint32_t won = 0;
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-    auto x0 = hn::LoadU(d, identities + i);
-    auto x1 = hn::ShiftRight<32>(x0);
-    auto x2 = hn::Set(d, tick);
-    auto x3 = hn::ShiftRight<32>(x2);
-    HWY_UNROLL(10)
-    for (uint32_t round = 0; round < r123::Philox4x32::rounds; ++round) {
-      const auto product0 = times(x0, PHILOX_M4x32_0);
-      const auto product1 = times(x2, PHILOX_M4x32_1);
-      x0 = hn::ShiftRight<32>(product1) ^ (x1 ^ hn::Set(d, key[0] + round * PHILOX_W32_0));
-      x2 = hn::ShiftRight<32>(product0) ^ (x3 ^ hn::Set(d, key[1] + round * PHILOX_W32_1));
-      x1 = product1;
-      x3 = product0;
-    }
-    const auto drawn = hn::ShiftRight<11>(hn::ShiftLeft<32>(x0) | (x1 & hn::Set(d, UINT32_MAX)));
-    const auto below = hn::BitCast(signedLanes, drawn) < hn::LoadU(signedLanes, &odds[i]);
-    won |= bitsOf(signedLanes, below) << i;
-  }
-  return won;
-}
-
-/// Those of a chunk's `tossing` lanes that fire.
-HWY_NOINLINE inline uint32_t toss(const Cells& cells, const ChunkModel& model, size_t chunk,
-                                  uint32_t tossing, Tick tick) {
-  const size_t first = cells.range.first + chunk * kChunk;
-  if (!cells.coins) {
-    return tossing & winners(cells.drawKey, cells.identities + first, tick, model.odds);
-  }
-  for (uint32_t rest = tossing; rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
-    if (!cells.coins(NeuronId(first + lane), tick)) tossing ^= uint32_t{1} << lane;
-  }
-  return tossing;
-}
 
 template <typename Lane>
 class Chunk {
@@ -97,15 +28,12 @@ class Chunk {
   template <typename Sum>
   HWY_INLINE uint32_t step(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
     arrivals += index_ * kChunk;
-    if (!profile_.isPlain()) return stepInFull(cells, arrivals, tick, peak);
-    uint32_t fired = 0;
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
-      const V u = (hn::Load(kD, v_ + i) + take(arrivals + i, cells.unit)) + at(profile_.bias, i);
-      const auto fires = u > at(profile_.threshold, i);
-      store(hn::IfThenElse(fires, at(profile_.reset, i), decayed(u, i)), i, peak);
-      fired |= bitsOf(kD, fires) << i;
+    if ((profile_.draws | profile_.subtracts | profile_.hasCurrent) == 0) {
+      return stepPlainly(arrivals, cells.unit, peak);
     }
+    uint32_t fired = charge(cells, arrivals);
+    if (profile_.draws != 0) fired ^= losers(cells, profile_, index_, fired & profile_.draws, tick);
+    settle(fired, peak);
     return fired;
   }
 
@@ -212,17 +140,35 @@ class Chunk {
   }
 
   template <typename Sum>
-  HWY_INLINE uint32_t stepInFull(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
+  HWY_INLINE uint32_t stepPlainly(Sum* arrivals, double unit, V& peak) const {
     uint32_t fired = 0;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V u = (hn::Load(kD, v_ + i) + take(arrivals + i, unit)) + at(profile_.bias, i);
+      const auto fires = u > at(profile_.threshold, i);
+      store(hn::IfThenElse(fires, at(profile_.reset, i), decayed(u, i)), i, peak);
+      fired |= bitsOf(kD, fires) << i;
+    }
+    return fired;
+  }
+
+  /// Adds the tick's input to each voltage, and returns the lanes above their threshold.
+  template <typename Sum>
+  HWY_INLINE uint32_t charge(Cells& cells, Sum* arrivals) const {
+    uint32_t above = 0;
+    HWY_UNROLL(4)
     for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
       const V current = advanceCurrent(cells, take(arrivals + i, cells.unit), i);
       const V u = (hn::Load(kD, v_ + i) + current) + at(profile_.bias, i);
       hn::Store(u, kD, v_ + i);
-      fired |= bitsOf(kD, u > at(profile_.threshold, i)) << i;
+      above |= bitsOf(kD, u > at(profile_.threshold, i)) << i;
     }
-    if (const uint32_t tossing = fired & profile_.draws) {
-      fired = (fired ^ tossing) | toss(cells, *profile_.model, index_, tossing, tick);
-    }
+    return above;
+  }
+
+  /// Resets the lanes that fired, and lets the others decay.
+  HWY_INLINE void settle(uint32_t fired, V& peak) const {
+    HWY_UNROLL(4)
     for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
       const V u = hn::Load(kD, v_ + i);
       const V reset = at(profile_.reset, i);
@@ -230,7 +176,6 @@ class Chunk {
           hn::IfThenElse(maskOf(kD, profile_.subtracts >> i), decayed(u - reset, i), reset);
       store(hn::IfThenElse(maskOf(kD, fired >> i), afterFiring, decayed(u, i)), i, peak);
     }
-    return fired;
   }
 
   /// Returns whether anything changed, other than a voltage that does not decay. Decay has to be

@@ -6,7 +6,7 @@ namespace spk::sim {
 namespace {
 
 constexpr size_t kCacheLine = 64;
-constexpr size_t kRowsAhead = 6;
+constexpr size_t kMostRowsAhead = 24;
 
 /// Enough rows for the common delays, unless they would outweigh the network.
 Tick ringRowsFor(const Tables& tables, size_t sumBytes) {
@@ -28,6 +28,11 @@ size_t slotsToPrefetch(const Tables& tables, NeuronRange range) {
   const auto neurons = static_cast<double>(tables.neuronCount());
   const double mean = static_cast<double>(tables.routes.size()) / neurons * range.size() / neurons;
   return static_cast<size_t>(std::clamp(mean, 1.0, kMost));
+}
+
+/// A miss takes about as long as delivering a few hundred weights.
+size_t rowsAhead(size_t slots) {
+  return slots == 0 ? 0 : std::clamp<size_t>(512 / slots, 4, kMostRowsAhead);
 }
 
 template <typename T>
@@ -66,6 +71,7 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       delays_(tables.delays.data()),
       unit_(std::is_integral_v<Weight> ? tables.figures.unit : 1),
       slotsToPrefetch_(slotsToPrefetch(tables, range)),
+      rowsAhead_(rowsAhead(slotsToPrefetch_)),
       ring_(wiring.ring.data()),
       ringRows_(wiring.ringRows),
       calendar_(std::max(ringRows_, calendarReach(tables))) {
@@ -88,23 +94,24 @@ uint64_t Inbox<Weight>::send(Tick tick, std::span<const NeuronId> senders, size_
     std::sort(sortedSenders_.begin(), sortedSenders_.end());
     senders = sortedSenders_;
   }
-  const uint64_t events = findRows(senders);
+  const auto [rows, events] = findRows(senders);
   if (events == 0) return 0;
+  for (const Row& row : rows.first(std::min(rows.size(), rowsAhead_))) prefetchRow(row);
   calendar_.turnTo(tick);
   if (ringPays(tick, events, restlessChunks)) {
-    sendByRing(tick);
+    prepareRing(tick);
+    sendByRing(tick, rows);
   } else {
-    forEachRow([&](Row row) {
-      for (uint32_t slot = row.begin; slot < row.end; ++slot) post(slot);
-    });
+    sendByCalendar(rows);
   }
   return events;
 }
 
 /// A pass of its own, so that the cache misses overlap.
 template <typename Weight>
-inline uint64_t Inbox<Weight>::findRows(std::span<const NeuronId> senders) {
-  if (rows_.size() < senders.size() + kRowsAhead) rows_.resize(2 * senders.size() + kRowsAhead, {});
+inline auto Inbox<Weight>::findRows(std::span<const NeuronId> senders) -> Fanout {
+  const size_t needed = senders.size() + kMostRowsAhead;
+  if (rows_.size() < needed) rows_.resize(2 * needed, {});
   const auto [begins, ends] = parts_;
   Row* row = rows_.data();
   uint64_t events = 0;
@@ -115,8 +122,7 @@ inline uint64_t Inbox<Weight>::findRows(std::span<const NeuronId> senders) {
     row += begin != end;
     events += end - begin;
   }
-  rowCount_ = row - rows_.data();
-  return events;
+  return {{rows_.data(), row}, events};
 }
 
 /// Using the ring commits the block to a sweep for each of its rows, so it must have earned that.
@@ -132,58 +138,24 @@ inline bool Inbox<Weight>::ringPays(Tick tick, uint64_t events, size_t restlessC
 }
 
 template <typename Weight>
-[[gnu::always_inline]] inline void Inbox<Weight>::forEachRow(auto&& deliver) const {
-  const size_t ahead = slotsToPrefetch_;
-  const uint32_t* const routes = routes_;
-  const Weight* const weights = weights_;
-  const Row* const end = rows_.data() + rowCount_;
-  for (const Row* row = rows_.data(); row != end; ++row) {
-    if (ahead > 0) {
-      prefetch(routes + row[kRowsAhead].begin, ahead);
-      prefetch(weights + row[kRowsAhead].begin, ahead);
-    }
-    deliver(*row);
-  }
+[[gnu::always_inline]] inline void Inbox<Weight>::prefetchRow(const Row& row) const {
+  prefetch(routes_ + row.begin, slotsToPrefetch_);
+  prefetch(weights_ + row.begin, slotsToPrefetch_);
 }
 
 template <typename Weight>
-void Inbox<Weight>::sendByRing(Tick tick) {
-  if (!std::exchange(ringIsZeroed_, true)) {
-    for (Tick row = 1; row < ringRows_; ++row) zeroRow(row);
-  }
-  for (Tick due = calendar_.next(); due <= std::min(tick + ringRows_, kNever - 1);
-       due = calendar_.next()) {
-    pour(due);
-    ringBusyThrough_ = std::max(ringBusyThrough_, due);
-  }
-
-  // A route is its sum's place in a ring that starts at the next tick.
-  const auto lastPlace = static_cast<uint32_t>((ringRows_ << code_.targetBits) - 1);
-  const auto turn = static_cast<uint32_t>(tick + 1) << code_.targetBits;
-  const uint32_t* const routes = routes_;
-  const Weight* const weights = weights_;
-  Sum* const ring = ring_;
-  int64_t latest = -1;
-  forEachRow([&](Row row) {
-    for (size_t slot = row.begin; slot < row.end; ++slot) {
-      const uint32_t route = routes[slot];
-      if (route > lastPlace) [[unlikely]] {
-        post(slot);
-        continue;
-      }
-      accumulate<Sum>(ring[(route + turn) & lastPlace], weights[slot]);
-      latest = std::max<int64_t>(latest, route);
-    }
-  });
-  if (latest >= 0) ringBusyThrough_ = std::max(ringBusyThrough_, tick + code_.delay(latest));
-}
-
-template <typename Weight>
-inline void Inbox<Weight>::post(uint32_t slot) {
-  const uint32_t route = routes_[slot];
+[[gnu::always_inline]] inline void Inbox<Weight>::post(uint32_t route, size_t slot) {
   const Tick delay = code_.delay(route);
   calendar_.add(delay < code_.escape() ? delay : delays_[slot],
                 {code_.target(route), weights_[slot]});
+}
+
+template <typename Weight>
+void Inbox<Weight>::sendByCalendar(std::span<const Row> rows) {
+  for (const Row& row : rows) {
+    if (rowsAhead_ > 0) prefetchRow((&row)[rowsAhead_]);
+    for (size_t slot = row.begin, end = row.end; slot < end; ++slot) post(routes_[slot], slot);
+  }
 }
 
 template <typename Weight>
@@ -191,6 +163,56 @@ inline void Inbox<Weight>::pour(Tick due) {
   calendar_.take(due, [row = ringRow(due)](std::span<const Arrival> arrivals) {
     for (const auto& [target, weight] : arrivals) accumulate(row[target], weight);
   });
+}
+
+/// Brings into the ring all that was sent earlier and falls due within it.
+template <typename Weight>
+inline void Inbox<Weight>::prepareRing(Tick tick) {
+  if (!std::exchange(ringIsZeroed_, true)) {
+    for (Tick row = 1; row < ringRows_; ++row) zeroRow(row);
+  }
+  const Tick end = std::min(tick + ringRows_ + 1, kNever);
+  for (Tick due = calendar_.next(); due < end; due = calendar_.next()) {
+    pour(due);
+    ringBusyThrough_ = std::max(ringBusyThrough_, due);
+  }
+}
+
+/// The innermost loop of a busy network. A route is its sum's place in a ring that starts at the
+/// next tick, so one comparison finds both a delay too long for the ring and a new last arrival.
+template <typename Weight>
+[[gnu::noinline]] void Inbox<Weight>::sendByRing(Tick tick, std::span<const Row> rows) {
+  const auto mask = static_cast<uint32_t>((ringRows_ << code_.targetBits) - 1);
+  const auto turn = static_cast<uint32_t>(tick + 1) << code_.targetBits;
+  const uint32_t* const routes = routes_;
+  const Weight* const weights = weights_;
+  Sum* const ring = ring_;
+  uint32_t busyPlaces = std::max<Tick>(ringBusyThrough_ - tick, 0) << code_.targetBits;
+  for (const Row& row : rows) {
+    if (rowsAhead_ > 0) prefetchRow((&row)[rowsAhead_]);
+    for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
+      const uint32_t route = routes[slot];
+      if (route < busyPlaces) [[likely]] {
+        accumulate<Sum>(ring[(route + turn) & mask], weights[slot]);
+      } else {
+        busyPlaces = std::max(busyPlaces, sendPastBusyRows(tick, slot));
+      }
+    }
+  }
+}
+
+/// Returns how many places of the ring the synapse makes busy.
+template <typename Weight>
+[[gnu::noinline]] uint32_t Inbox<Weight>::sendPastBusyRows(Tick tick, size_t slot) {
+  const uint32_t route = routes_[slot];
+  const Tick delay = code_.delay(route);
+  if (delay > ringRows_) {
+    post(route, slot);
+    return 0;
+  }
+  ringBusyThrough_ = tick + delay;
+  accumulate<Sum>(ringRow(ringBusyThrough_)[code_.target(route)], weights_[slot]);
+  return delay << code_.targetBits;
 }
 
 template <typename Weight>

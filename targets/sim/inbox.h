@@ -73,12 +73,19 @@ class Inbox {
     uint32_t begin;
     uint32_t end;
   };
+  struct Fanout {
+    std::span<const Row> rows;
+    uint64_t events;
+  };
 
-  uint64_t findRows(std::span<const NeuronId> senders);
+  Fanout findRows(std::span<const NeuronId> senders);
   bool ringPays(Tick tick, uint64_t events, size_t restlessChunks);
-  void forEachRow(auto&& deliver) const;
-  void sendByRing(Tick tick);
-  void post(uint32_t slot);
+  void prefetchRow(const Row& row) const;
+  void post(uint32_t route, size_t slot);
+  void sendByCalendar(std::span<const Row> rows);
+  void prepareRing(Tick tick);
+  void sendByRing(Tick tick, std::span<const Row> rows);
+  uint32_t sendPastBusyRows(Tick tick, size_t slot);
   void pour(Tick due);
   Sum* ringRow(Tick tick) const { return ring_ + ((tick & (ringRows_ - 1)) << code_.targetBits); }
   void zeroRow(Tick tick) { std::fill_n(ringRow(tick) + range_.first, chunks_ * kChunk, 0); }
@@ -92,6 +99,7 @@ class Inbox {
   const Tick* delays_;
   double unit_;
   size_t slotsToPrefetch_;
+  size_t rowsAhead_;  ///< How early a row is prefetched.
 
   Sum* ring_;
   Tick ringRows_;
@@ -102,7 +110,6 @@ class Inbox {
   Tick lastSend_ = 0;
   int64_t credit_ = 0;  ///< What sweeping would have saved of late, in updates of a chunk.
   Buffer<Row> rows_;    ///< Of the spikes being sent, and then some to read ahead into.
-  size_t rowCount_ = 0;
   std::vector<NeuronId> sortedSenders_;
 };
 

@@ -37,6 +37,7 @@ bool admit(Profile<Lane>& profile, size_t lane, const Figures& figures) {
     bits = (bits & ~(uint32_t{1} << lane)) | static_cast<uint32_t>(isSet) << lane;
   };
   flag(profile.draws, model.odds[lane] > 0 && model.odds[lane] < kCertain);
+  profile.leadingOdds[lane] = static_cast<uint16_t>(model.odds[lane] >> kTrailingBits);
   flag(profile.subtracts, subtracts(model, lane));
   flag(profile.hasCurrent, model.currentKeep[lane] != 0);
   const double bias = model.bias[lane];
@@ -70,7 +71,6 @@ Neurons::Neurons(const Tables& tables, NeuronRange range, CoinOverride coins)
     : tables_(tables),
       cells_{.range = range,
              .unit = tables.figures.unit,
-             .identities = tables.identities.data(),
              .coins = std::move(coins),
              .visits = ChunkList(chunksFor(range.size()))} {
   shareModels();
@@ -78,6 +78,11 @@ Neurons::Neurons(const Tables& tables, NeuronRange range, CoinOverride coins)
   cells_.visitedUntil.resize(chunks);
   cells_.firings.resize(chunks);
   cells_.fired.resize((chunks + 1) * kChunk);
+  if (!tables.identities.empty()) {
+    cells_.identities = &tables.identities[range.first];
+    cells_.drawn.resize(chunks);
+    cells_.drawnCall.resize(chunks);
+  }
   for (const ChunkModel* model : models_) {
     for (size_t lane = 0; lane < kChunk; ++lane) {
       cells_.fades |= fades(*model, lane);
@@ -150,6 +155,7 @@ double Neurons::storedVoltage(size_t index) const {
 
 void Neurons::reset(const RunKey& key) {
   cells_.drawKey = drawKeyOf(key);
+  std::fill(cells_.drawnCall.begin(), cells_.drawnCall.end(), -1);
   cells_.sweptUntil = 0;
   std::fill(cells_.visitedUntil.begin(), cells_.visitedUntil.end(), 0);
   std::fill(cells_.currents.begin(), cells_.currents.end(), 0);

@@ -30,40 +30,49 @@ struct Chunks {
   }
 };
 
-/// Turns the firings before `end` into neurons, with no branch for each spike.
-template <typename Lane>
-HWY_INLINE Outcome conclude(Cells& cells, const Firing* end, hn::Vec<Tag<Lane>> peak) {
-  const Tag<uint32_t> d;
-  auto* const first = reinterpret_cast<uint32_t*>(cells.fired.data());
-  uint32_t* out = first;
-  const auto offsets = hn::Iota(d, 0) + hn::Set(d, cells.range.first);
-  for (const Firing* firing = cells.firings.data(); firing != end; ++firing) {
-    const auto [chunk, lanes] = *firing;
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-      const auto fires = maskOf(d, lanes >> i);
-      hn::StoreU(hn::Compress(offsets + hn::Set(d, chunk * kChunk + i), fires), d, out);
-      out += hn::CountTrue(d, fires);
-    }
+/// The spikes of a tick, gathered with no branch that depends on them.
+class Spikes {
+ public:
+  explicit Spikes(Cells& cells) : end_(cells.firings.data()) {}
+
+  HWY_INLINE void add(uint32_t chunk, uint32_t lanes) {
+    end_->chunk = chunk;
+    end_->lanes = lanes;
+    end_ += lanes != 0;
   }
-  const Tag<Lane> lanes;
-  const bool tooLarge = !hn::AllFalse(lanes, peak > hn::Set(lanes, kVoltageLimit<Lane>));
-  return {static_cast<uint32_t>(out - first), tooLarge};
+
+  /// Fills `Cells::fired`, and returns how many there are.
+  HWY_INLINE uint32_t list(Cells& cells) const {
+    auto* const fired = reinterpret_cast<uint32_t*>(cells.fired.data());
+    const uint32_t first = cells.range.first;
+    size_t count = 0;
+    for (const auto [chunk, lanes] : std::span(cells.firings.data(), end_)) {
+      listLanes(first + chunk * kChunk, lanes, fired + count);
+      count += hwy::PopCount(lanes);
+    }
+    return count;
+  }
+
+ private:
+  Firing* end_;
+};
+
+template <typename Lane>
+HWY_INLINE bool passesLimit(hn::Vec<Tag<Lane>> peak) {
+  const Tag<Lane> d;
+  return !hn::AllFalse(d, peak > hn::Set(d, kVoltageLimit<Lane>));
 }
 
 template <typename Lane, typename Sum>
 Outcome sweep(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
   const Chunks chunks(cells, lanes);
   auto peak = hn::Zero(Tag<Lane>());
-  Firing* firing = cells.firings.data();
+  Spikes spikes(cells);
   for (uint32_t chunk = 0, count = cells.chunkCount(); chunk < count; ++chunk) {
-    const uint32_t fired = chunks[chunk].step(cells, arrivals, tick, peak);
-    firing->chunk = chunk;
-    firing->lanes = fired;
-    firing += fired != 0;
+    spikes.add(chunk, chunks[chunk].step(cells, arrivals, tick, peak));
   }
   cells.sweptUntil = tick + 1;
-  return conclude<Lane>(cells, firing, peak);
+  return {spikes.list(cells), passesLimit<Lane>(peak)};
 }
 
 /// Calls `staysListed(chunk, one that comes soon)` for each of the list, and keeps those it says.
@@ -81,30 +90,27 @@ HWY_INLINE void filter(ChunkList& list, auto&& staysListed) {
   list.size = kept;
 }
 
-template <typename Lane, typename Sum>
-Outcome visit(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
-  const Chunks chunks(cells, lanes);
-  auto peak = hn::Zero(Tag<Lane>());
-  Firing* firing = cells.firings.data();
-  Tick* const visitedUntil = cells.fades ? cells.visitedUntil.data() : nullptr;
-  filter(cells.visits, [&](uint32_t index, uint32_t soon) HWY_ATTR {
-    __builtin_prefetch(chunks.voltages + size_t{soon} * kChunk);
-    const Chunk<Lane> chunk = chunks[index];
-    const uint32_t fired = chunk.step(cells, arrivals, tick, peak);
-    firing->chunk = index;
-    firing->lanes = fired;
-    firing += fired != 0;
-    if (visitedUntil) visitedUntil[index] = tick + 1;
-    return chunk.isAwake(cells);
-  });
-  return conclude<Lane>(cells, firing, peak);
-}
-
 template <typename Lane>
 void dropSleepers(Cells& cells, Lanes<Lane>& lanes) {
   const Chunks chunks(cells, lanes);
   filter(cells.visits,
          [&](uint32_t chunk, uint32_t /*soon*/) HWY_ATTR { return chunks[chunk].isAwake(cells); });
+}
+
+template <typename Lane, typename Sum>
+HWY_FLATTEN Outcome visit(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
+  const Chunks chunks(cells, lanes);
+  auto peak = hn::Zero(Tag<Lane>());
+  Spikes spikes(cells);
+  Tick* const visitedUntil = cells.fades ? cells.visitedUntil.data() : nullptr;
+  filter(cells.visits, [&](uint32_t index, uint32_t soon) HWY_ATTR {
+    __builtin_prefetch(chunks.voltages + size_t{soon} * kChunk);
+    const Chunk<Lane> chunk = chunks[index];
+    spikes.add(index, chunk.step(cells, arrivals, tick, peak));
+    if (visitedUntil) visitedUntil[index] = tick + 1;
+    return chunk.isAwake(cells);
+  });
+  return {spikes.list(cells), passesLimit<Lane>(peak)};
 }
 
 template <typename Lane>

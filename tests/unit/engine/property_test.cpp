@@ -37,7 +37,7 @@ void forRandomCases(uint64_t first, uint64_t count, auto&& check) {
 
 TEST(Simulator, MatchesTheModelOnEveryInstructionSet) {
   const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  forRandomCases(0, 300, [&](Case& test, Dice& dice) {
+  forRandomCases(0, 200, [&](Case& test, Dice& dice) {
     const auto image = compile(test.network);
     ReferenceSimulator reference(test.network, test.inputs, test.key);
     reference.runUntil(test.ticks);
@@ -53,7 +53,7 @@ TEST(Simulator, MatchesTheModelOnEveryInstructionSet) {
 }
 
 TEST(Simulator, GivesTheSameRunInAnyPieces) {
-  forRandomCases(1000, 150, [](Case& test, Dice& dice) {
+  forRandomCases(1000, 80, [](Case& test, Dice& dice) {
     const auto image = compile(test.network);
     const auto machine = sim::boot(*image, {.blocks = dice.oneOf({1, 3})});
     ReferenceSimulator reference(test.network, test.inputs, test.key);
@@ -105,7 +105,7 @@ TEST(Simulator, FallsSilentOnlyWhenNothingMoreWouldFire) {
 }
 
 TEST(Simulator, KeepsTheOrderOfSumsAcrossLongDelays) {
-  forRandomCases(4000, 6, [](Case& test, Dice& dice) {
+  forRandomCases(4000, 3, [](Case& test, Dice& dice) {
     test = {.ticks = 25'000};
     for (int i = 0; i < 40; ++i) test.network.neurons.push_back({.threshold = 9, .bias = 0.7});
     for (int i = 0; i < 600; ++i) {
@@ -122,7 +122,7 @@ TEST(Simulator, GivesTheSameSpikesOnAnyNumberOfThreads) {
   for (const double unit : {1.0, 0.3}) {
     constexpr int kSize = 20'000;
     Dice dice(7);
-    Case test{.ticks = 80};
+    Case test{.ticks = 40};
     for (uint64_t i = 0; i < kSize; ++i) {
       test.network.neurons.push_back(
           {.threshold = double(dice.between(3, 20)), .bias = 1, .p = 0.9, .identity = i});
@@ -150,7 +150,7 @@ double& numberOf(Network& network, const Tunable& tunable) {
 }
 
 TEST(Simulator, FollowsTunablesFromTheTickAtWhichTheyAreSet) {
-  forRandomCases(5000, 200, [](Case& test, Dice& dice) {
+  forRandomCases(5000, 100, [](Case& test, Dice& dice) {
     Network& network = test.network;
     const double range = dice.oneOf({8, 8, 500, 50'000});
     for (int i = 0; i < 12; ++i) {

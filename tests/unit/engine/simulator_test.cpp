@@ -125,8 +125,19 @@ TEST(Simulator, DrawsDependOnSeedRunNeuronAndTick) {
       draw(drawKeyOf({0, 0}), 0, 1),        draw(drawKeyOf({0, 0}), 1ULL << 40, 0),
       draw(drawKeyOf({0, 0}), 0, 1LL << 40)};
   EXPECT_EQ(draws.size(), 7);
-  // Philox4x32-10 of zeros begins 6627e8d5 e169c58d, by its authors' known-answer file.
-  EXPECT_EQ(draw({}, 0, 0), double(0x6627e8d5e169c58dULL >> 11) * 0x1p-53);
+  // Philox4x32-10 of zeros, from its authors' known-answer file, in halves, the low ones first.
+  Tick tick = 0;
+  for (const int half : {0xe8d5, 0x6627, 0xc58d, 0xe169, 0xac4c, 0xbc57, 0xdbd8, 0x9b00}) {
+    EXPECT_EQ(std::floor(draw({}, 0, tick++) * 0x10000), half);
+  }
+}
+
+TEST(Simulator, UsesEveryBitOfADraw) {
+  const double drawn = draw(drawKeyOf({}), 5, 0);
+  Started run({.neurons = {{.initial = 1, .p = drawn, .identity = 5},
+                           {.initial = 1, .p = drawn + 0x1p-53, .identity = 5}}});
+  run.advance(1);
+  EXPECT_THAT(run.log.spikes, ElementsAre(at(0, 1)));
 }
 
 TEST(Simulator, AsksTheOverrideForEachCoin) {
