@@ -37,7 +37,7 @@ struct ProgramBuilder {
     }
     std::ranges::sort(train);
     program.manifest.inputs.push_back(
-        {lastGroup().name, {.shape = lastGroup().shape}, first, {train}, false, fixed});
+        {lastGroup().name, {.shape = lastGroup().shape}, first, 0, {train}, false, fixed});
     return first;
   }
 
