@@ -1,0 +1,107 @@
+// From a program to a configuration: the shared passes, in Loihi's terms.
+//
+// Splitters can cost a time scale, and room for axons to other chips costs cores, and few networks
+// need either. So each is left out until an attempt without it fails.
+#include <algorithm>
+
+#include "targets/loihi/image.h"
+#include "targets/loihi/layout.h"
+#include "targets/loihi/limits.h"
+
+namespace spk::loihi {
+namespace {
+
+using namespace mapping;
+
+ChipTraits traitsOf(const Chip& chip) {
+  return {
+      .name = "Loihi",
+      .maxVoltage = kMaxState / kUnit,
+      .maxThreshold = kMaxThreshold,
+      .maxArrivals = kMaxWeight,
+      .maxBias = kMaxBias,
+      .maxCoinArrivals = kMaxWeight / kCoinGain,
+      .holdWeight = (kMaxWeight + 1) / 4,
+      .boardNeurons = int64_t{chip.board.cores()} * chip.core.compartmentsWith(kFewestDelayBits),
+      .subtracts = false,
+      .leaks = true};
+}
+
+/// Longer delays spare relays, and leave a core fewer compartments. Of the choices that promise the
+/// fewest cores, the one with the longest delays sends the fewest spikes.
+int chooseDelayBits(const Mapping& mapping, const Timing& timing, const CoreLimits& limits) {
+  constexpr int64_t kSynapsesInWord = 3;
+  const ChipNetwork& network = mapping.network;
+  const int64_t neurons = std::ranges::count(network.neurons, false, &ChipNeuron::isInput);
+  const int64_t forSynapses =
+      std::ssize(network.synapses) / kSynapsesInWord / limits.synapseWords + 1;
+  int best = kFewestDelayBits;
+  int64_t fewestCores = std::numeric_limits<int64_t>::max();
+  for (int bits = best; bits <= kMostDelayBits && limits.compartmentsWith(bits) > 0; ++bits) {
+    const int64_t added = countDelayNeurons(mapping, timing, longestDelay(bits));
+    const int64_t room = limits.compartmentsWith(bits);
+    const int64_t cores = std::max((neurons + added + room - 1) / room, forSynapses);
+    if (cores <= fewestCores) std::tie(best, fewestCores) = std::pair(bits, cores);
+    if (added == 0) break;
+  }
+  return best;
+}
+
+Configuration lay(const Mapping& mapping, Layout& layout, const Chip& chip) {
+  const auto attempt = [&] {
+    const Partition parts = partition(mapping, layout, chip.board.cores());
+    return layout.configure(parts, place(mapping.network, parts, chip.board));
+  };
+  Configuration configuration = attempt();
+  const auto fits = [&](const Core& core) { return Usage(chip.core, core).outputAxons.fits(); };
+  if (std::ranges::all_of(configuration.cores, fits)) return configuration;
+  layout.expectOtherChips();
+  return attempt();
+}
+
+/// A copy keeps to one chip, or starts on a new one, so that its axons cross no more chips.
+Copies copiesFor(const Configuration& configuration, const Manifest& manifest) {
+  const Board& board = configuration.chip.board;
+  const bool pinned = std::ranges::any_of(
+      manifest.origins.groups, [](const Group& group) { return group.core.has_value(); });
+  if (manifest.runs == 1 || pinned || configuration.cores.empty()) return {};
+  int stride = configuration.placeOf(configuration.cores.back()) + 1;
+  while (board.coresPerChip() % stride != 0 && stride % board.coresPerChip() != 0) ++stride;
+  return {static_cast<int32_t>(std::min<int64_t>(manifest.runs, board.cores() / stride)), stride};
+}
+
+}  // namespace
+
+std::unique_ptr<LoihiImage> LoihiImage::compile(Program program, const TargetOptions& options,
+                                                Console& console) {
+  const Chip chip = Chip::from(options);
+  std::vector<bool> probed = program.manifest.watchedNeurons();
+  if (options.recordAll) probed.assign(probed.size(), true);
+
+  Timing timing;
+  for (bool cautious = false;; cautious = true) {
+    console.progress("mapping", 0, 0);
+    Mapping mapping = lowerNeurons(program, traitsOf(chip), options);
+    scheduleSteps(mapping, timing);
+    // Short delays leave a pooled neuron fewer axons.
+    const int delayBits = cautious ? kFewestDelayBits : chooseDelayBits(mapping, timing, chip.core);
+    addDelayLines(mapping, timing, longestDelay(delayBits));
+    addSplitters(mapping, timing);
+    console.throwIfInterrupted();
+
+    Layout layout(mapping, chip, delayBits, probed);
+    try {
+      Configuration configuration = lay(mapping, layout, chip);
+      configuration.copies = copiesFor(configuration, program.manifest);
+      console.throwIfInterrupted();
+      SourceMap map = finish(mapping);
+      return std::make_unique<LoihiImage>(std::move(configuration), std::move(map),
+                                          std::move(program.manifest));
+    } catch (const NeuronTooLarge&) {
+      if (cautious) throw;
+      timing.maxFanOut = layout.safeFanOut();
+    }
+  }
+}
+
+}  // namespace spk::loihi
