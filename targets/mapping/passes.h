@@ -24,7 +24,7 @@ struct ChipTraits {
   int64_t holdWeight;
   int64_t boardNeurons;  ///< No more helpers are built than this.
   /// Whether firing can take `threshold` + 1 off. If not, a Memory::Subtracts neuron gets neither
-  /// a reset nor a bias, and synapses stand in for both.
+  /// a reset nor a bias, and synapses stand in for both. If so, the target holds it between steps.
   bool subtracts;
   bool leaks;  ///< Whether partial decay can be approximated.
 };
@@ -38,6 +38,8 @@ struct Timing {
   Tick spare = 0;
   /// `addSplitters` serves a neuron with more synapses than this. At least 8.
   size_t maxFanOut = std::numeric_limits<uint32_t>::max();
+  /// Whether step 0 must wait until a clock's spike can reach it, for the target's own clocks.
+  bool leadsIn = false;
 
   /// The ticks that a delay must leave for splitters, if its sender has this many synapses.
   Tick margin(size_t fanOut) const;

@@ -94,7 +94,7 @@ class Scheduler {
 
   void chooseLeadIn() {
     time_.leadIn = 0;
-    bool needed = longestLead_ > 0;
+    bool needed = timing_.leadsIn || longestLead_ > 0;
     for (uint32_t index = 0; index < network_.neurons.size() && !needed; ++index) {
       const NeuronId id{index};
       const auto [low, high] = network_.initialRange(id);
@@ -127,7 +127,7 @@ class Scheduler {
     const double keptInTick = std::pow(1.0 - neuron.decay, 1.0 / time_.scale);
     neuron.decay = static_cast<float>(1 - keptInTick);
     if (Register* threshold = network_.find(Field::Threshold, id)) threshold->lag = time_.scale - 1;
-    if (neuron.memory != Memory::Subtracts) return;
+    if (neuron.memory != Memory::Subtracts || mapping_.chip.subtracts) return;
     // It may be above its threshold even after it has fired.
     const int64_t hold = mapping_.chip.holdWeight;
     network_.connect(id, id, -hold, 1);

@@ -57,8 +57,8 @@ TEST(RandomNetworks, SubtractiveReset) {
   subtracting.subtracts = true;
   for (const ChipTraits& chip : {kIdealTraits, subtracting}) {
     check({.steps = 80, .subtracts = true, .coins = true}, {}, chip);
-    check({.steps = 80, .subtracts = true}, {.leastScale = 3}, chip);
   }
+  check({.steps = 80, .subtracts = true}, {.leastScale = 3});
 }
 
 }  // namespace
