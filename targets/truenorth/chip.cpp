@@ -19,9 +19,9 @@ struct Field {
 // The lowering's circuits need a quarter of a real core.
 constexpr std::array<Field<int>, 4> kCounts = {{
     {"axons_per_core", &Chip::axons, 64, kCoreSize},
-    {"neurons_per_core", &Chip::neurons, 16, kCoreSize},
+    {"neurons_per_core", &Chip::neurons, 64, kCoreSize},
     {"mesh_side", &Chip::meshSide, 1, 64},
-    {"chips", &Chip::chips, 1, 64},
+    {"chips", &Chip::chips, 1, kMaxChips},
 }};
 constexpr std::array<Field<double>, 4> kCosts = {{
     {"tick_seconds", &Chip::tickSeconds, 0, 1e3},

@@ -39,33 +39,48 @@ Block::Block(const Model& model, std::span<const Route> routes, const EmulatorOp
       arrivals_(kSlots * coreCount),
       dueWords_((coreCount + 63) / 64),
       due_(kSlots * dueWords_) {
-  for (uint32_t core = 0; core < coreCount; ++core) load(core);
+  for (uint32_t core = 0; core < coreCount; ++core) {
+    const Core& source = model.cores[firstCore + core];
+    states_[core] = {.crossbar = &source.crossbar};
+    states_[core].threshold.fill(1);
+    for (int n = 0; n < kCoreSize; ++n) {
+      if (source.neurons[n].used()) load(neuronAt(firstCore + core, n));
+    }
+  }
 }
 
-void Block::load(uint32_t core) {
-  const Core& source = model_.cores[firstCore_ + core];
-  CoreState& state = states_[core] = {.crossbar = &source.crossbar};
-  state.threshold.fill(1);
-  for (int n = 0; n < kCoreSize; ++n) {
-    if (!source.neurons[n].used()) continue;
-    const NeuronType& type = model_.types[source.neurons[n].type];
-    const bool irregular =
-        type.leak.stochastic || std::ranges::any_of(type.weights, &Amount::stochastic);
-    const bool guarded = options_.guardsRange && type.floor == kMaxThreshold;
-    const bool saturates = type.saturates && !irregular && !guarded;
-    for (int g = 0; g < kAxonTypes; ++g) {
-      state.weights[g][n] = type.weights[g].stochastic ? 0 : type.weights[g].value();
-    }
-    state.leak[n] = irregular ? 0 : type.leak.value();
-    state.threshold[n] = type.threshold;
-    state.floor[n] = -type.floor;
-    state.flags[n] = (type.leakReversal ? CoreState::LeakReversal : 0) |
-                     (saturates ? CoreState::Saturates : 0) |
-                     (irregular ? CoreState::Irregular : 0);
-    state.width = n + 1;
-    schedules_[core].drifts |=
-        state.leak[n] > 0 || (state.leak[n] < 0 && (!saturates || type.threshold == 0));
+const NeuronType& Block::typeOf(NeuronId neuron) const {
+  const uint8_t flags = states_[neuron / kCoreSize - firstCore_].flags[neuron % kCoreSize];
+  return flags & CoreState::Edited ? editedTypes_.find(neuron)->second
+                                   : model_.types[model_[neuron].type];
+}
+
+void Block::load(NeuronId neuron) {
+  const uint32_t core = neuron / kCoreSize - firstCore_;
+  const int n = neuron % kCoreSize;
+  const NeuronType& type = typeOf(neuron);
+  const bool randomWeights = std::ranges::any_of(type.weights, &Amount::stochastic);
+  const bool random = randomWeights || type.leak.stochastic;
+  // Short of its threshold, such a neuron ends the tick on its floor, whatever it draws.
+  const bool isGate = !randomWeights && type.leak.sign < 0 && type.saturates &&
+                      type.threshold == 1 && type.floor == 0 && !type.leakReversal;
+  const bool irregular = random && !isGate;
+  const bool guarded = options_.guardsRange && type.floor == kMaxThreshold;
+  const bool saturates = type.saturates && !irregular && !guarded;
+
+  CoreState& state = states_[core];
+  for (int g = 0; g < kAxonTypes; ++g) {
+    state.weights[g][n] = type.weights[g].stochastic ? 0 : type.weights[g].value();
   }
+  const int leak = state.leak[n] = random ? 0 : type.leak.value();
+  state.threshold[n] = type.threshold;
+  state.floor[n] = -type.floor;
+  state.flags[n] &= CoreState::Raised | CoreState::Edited | CoreState::Lowered;
+  state.flags[n] |= (type.leakReversal ? CoreState::LeakReversal : 0) |
+                    (saturates ? CoreState::Saturates : 0) | (random ? CoreState::Random : 0) |
+                    (irregular ? CoreState::Irregular : 0);
+  state.width = std::max(state.width, n + 1);
+  schedules_[core].drifts |= leak > 0 || (leak < 0 && (!saturates || type.threshold == 0));
 }
 
 void Block::reset(const RunKey& key) {
@@ -77,9 +92,8 @@ void Block::reset(const RunKey& key) {
   restless_.clear();
   activity_ = {};
   for (uint32_t core = 0; core < states_.size(); ++core) {
-    const auto& neurons = model_.cores[firstCore_ + core].neurons;
     for (int n = 0; n < states_[core].width; ++n) {
-      states_[core].potential[n] = model_.types[neurons[n].type].initial;
+      states_[core].potential[n] = typeOf(neuronAt(firstCore_ + core, n)).initial;
       states_[core].flags[n] &= ~(CoreState::Raised | CoreState::Lowered);
     }
     schedules_[core] = {.drifts = schedules_[core].drifts};
@@ -128,13 +142,22 @@ std::span<const NeuronId> Block::update(Tick tick) {
   return fired_;
 }
 
+inline void Block::catchUp(uint32_t core, Tick now) {
+  Schedule& schedule = schedules_[core];
+  if (schedule.next == now) return;
+  drift(states_[core], now - std::exchange(schedule.next, now));
+  schedule.denied = {};
+}
+
 void Block::runCore(uint32_t core, Tick tick) {
   CoreState& state = states_[core];
   Schedule& schedule = schedules_[core];
   const CoreBits axons = std::exchange(arrivalsAt(tick, core), {});
   std::array<int32_t, 2 * kCoreSize> unsettled;
-  const Integration done = integrate(state, tick - schedule.next, axons, unsettled.data());
+  catchUp(core, tick);
+  const Integration done = integrate(state, axons, unsettled.data());
   schedule.next = tick + 1;
+  schedule.denied = {};
   activity_.synapticEvents += done.synapticEvents;
 
   bool restless = schedule.drifts;
@@ -161,11 +184,12 @@ int32_t Block::stochasticInput(const NeuronType& type, uint32_t core, int index,
 /// Finishes one neuron's tick: whatever is random, the thresholds and the reset. True if it fires.
 inline bool Block::settle(uint32_t core, int index, Tick tick, const CoreBits& axons, Dice& dice) {
   const NeuronId id = neuronAt(firstCore_ + core, index);
-  const NeuronType& type = model_.types[model_[id].type];
+  const NeuronType& type = typeOf(id);
   uint8_t& flags = states_[core].flags[index];
   int32_t& v = states_[core].potential[index];
-  if (flags & CoreState::Irregular) {
-    v += stochasticInput(type, core, index, axons, dice);
+  const bool ready = v >= type.threshold;
+  if (flags & CoreState::Random) {
+    if (flags & CoreState::Irregular) v += stochasticInput(type, core, index, axons, dice);
     const int32_t leak = type.leak.stochastic ? dice.roll(type.leak) : type.leak.value();
     v = type.leakReversal ? ((v > 0) - (v < 0)) * std::max(std::abs(v) + leak, 0) : v + leak;
   }
@@ -177,7 +201,7 @@ inline bool Block::settle(uint32_t core, int index, Tick tick, const CoreBits& a
     noise =
         options_.thresholdNoise ? options_.thresholdNoise(id, tick) : dice.roll(type.noiseMask());
   }
-  const int32_t threshold = states_[core].threshold[index];
+  const int32_t threshold = type.threshold;
   if (v >= threshold + noise) {
     if (flags & CoreState::Raised) throw Overflow(id, tick);
     switch (type.resetMode) {
@@ -187,6 +211,7 @@ inline bool Block::settle(uint32_t core, int index, Tick tick, const CoreBits& a
     }
     return true;
   }
+  if (ready) schedules_[core].denied.set(index);
   if (flags & CoreState::Lowered) throw Overflow(id, tick);
   if (type.saturates) {
     if (options_.guardsRange && v < -kMaxThreshold) flags |= CoreState::Raised;
@@ -210,16 +235,26 @@ void Block::send(Tick tick, std::span<const NeuronId> senders) {
   }
 }
 
-void Block::setThreshold(NeuronId neuron, int32_t threshold, Tick now) {
+void Block::setType(NeuronId neuron, const NeuronType& type, Tick now) {
   const uint32_t core = neuron / kCoreSize - firstCore_;
-  states_[core].threshold[neuron % kCoreSize] = threshold;
+  catchUp(core, now);
+  editedTypes_[neuron] = type;
+  states_[core].flags[neuron % kCoreSize] |= CoreState::Edited;
+  load(neuron);
   wake(core, now);
 }
 
-void Block::setPotential(NeuronId neuron, int32_t potential, Tick now) {
+Potential Block::potential(NeuronId neuron, Tick now) {
   const uint32_t core = neuron / kCoreSize - firstCore_;
-  states_[core].potential[neuron % kCoreSize] = potential;
-  wake(core, now);
+  catchUp(core, now);
+  const uint8_t flags = states_[core].flags[neuron % kCoreSize];
+  return {states_[core].potential[neuron % kCoreSize],
+          (flags & (CoreState::Raised | CoreState::Lowered)) != 0};
+}
+
+bool Block::wasDenied(NeuronId neuron, Tick tick) const {
+  const Schedule& schedule = schedules_[neuron / kCoreSize - firstCore_];
+  return schedule.next == tick + 1 && schedule.denied[neuron % kCoreSize];
 }
 
 void Block::setSynapse(AxonId axon, int neuron, bool connected) {

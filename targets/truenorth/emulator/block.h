@@ -2,6 +2,8 @@
 // spike reaches it, or a leak could bring one of its neurons to a threshold.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <functional>
 #include <map>
 #include <queue>
@@ -41,6 +43,11 @@ struct Overflow : std::exception {
   Tick tick;
 };
 
+struct Potential {
+  int32_t value;
+  bool clamped;  ///< Whether it has been stopped at a bound that is guarded.
+};
+
 class Block final : public Kernel {
  public:
   /// Senders are the model's neurons, and then one for each axon, which stands for the host.
@@ -52,10 +59,12 @@ class Block final : public Kernel {
   std::span<const NeuronId> update(Tick tick) override;
   void send(Tick tick, std::span<const NeuronId> senders) override;
 
-  void setThreshold(NeuronId neuron, int32_t threshold, Tick now);
-  void setPotential(NeuronId neuron, int32_t potential, Tick now);
+  const NeuronType& typeOf(NeuronId neuron) const;
+  void setType(NeuronId neuron, const NeuronType& type, Tick now);
   void setSynapse(AxonId axon, int neuron, bool connected);
 
+  Potential potential(NeuronId neuron, Tick now);
+  bool wasDenied(NeuronId neuron, Tick tick) const;
   const Activity& activity() const { return activity_; }
 
  private:
@@ -67,10 +76,12 @@ class Block final : public Kernel {
     Tick next = 0;        ///< The first tick that its potentials do not include.
     Tick alarm = kNever;  ///< Its entry in `alarms_`; others are stale.
     bool drifts = false;  ///< Whether a leak alone can bring a neuron to a threshold.
+    CoreBits denied;      ///< Those that only a draw kept from firing, on its last tick.
   };
   using Alarm = std::pair<Tick, uint32_t>;
 
-  void load(uint32_t core);
+  void load(NeuronId neuron);
+  void catchUp(uint32_t core, Tick now);
   void runCore(uint32_t core, Tick tick);
   int32_t stochasticInput(const NeuronType& type, uint32_t core, int index, const CoreBits& axons,
                           Dice& dice) const;
@@ -89,6 +100,7 @@ class Block final : public Kernel {
   Buffer<CoreState> states_;
   std::vector<Schedule> schedules_;
   std::map<uint32_t, Crossbar> editedCrossbars_;
+  llvm::DenseMap<uint32_t, NeuronType> editedTypes_;
   DrawKey key_{};
 
   // Rings over the next 16 ticks.

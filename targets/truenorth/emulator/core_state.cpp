@@ -47,7 +47,7 @@ Potentials saturate(Potentials v, Potentials floor, Potentials flags) {
   return hn::IfThenElse(has(flags, CoreState::Saturates), hn::Max(v, floor), v);
 }
 
-void drift(CoreState& core, Tick ticks) {
+void driftCore(CoreState& core, Tick ticks) {
   const Wide d;
   const Potentials times = hn::Set(d, std::min(ticks, kLongestDrift));
   for (int n = 0; n < core.width; n += hn::Lanes(d)) {
@@ -77,8 +77,7 @@ void addWeights(CoreState& core, const uint8_t* axons, int count) {
   }
 }
 
-Integration integrateCore(CoreState& core, Tick skipped, const CoreBits& axons,
-                          int32_t* unsettled) {
+Integration integrateCore(CoreState& core, const CoreBits& axons, int32_t* unsettled) {
   Integration result{};
   uint8_t active[kCoreSize];
   int count = 0;
@@ -88,7 +87,6 @@ Integration integrateCore(CoreState& core, Tick skipped, const CoreBits& axons,
       result.synapticEvents += hwy::PopCount(word);
     }
   }
-  if (skipped > 0) drift(core, skipped);
   for (int first = 0; first < count; first += kAxonsInBatch) {
     addWeights(core, active + first, std::min(kAxonsInBatch, count - first));
   }
@@ -142,11 +140,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace spk::truenorth {
 
+HWY_EXPORT(driftCore);
 HWY_EXPORT(integrateCore);
 HWY_EXPORT(quietTicksOfCore);
 
-Integration integrate(CoreState& core, Tick skipped, const CoreBits& axons, int32_t* unsettled) {
-  return HWY_DYNAMIC_DISPATCH(integrateCore)(core, skipped, axons, unsettled);
+void drift(CoreState& core, Tick ticks) { HWY_DYNAMIC_DISPATCH(driftCore)(core, ticks); }
+
+Integration integrate(CoreState& core, const CoreBits& axons, int32_t* unsettled) {
+  return HWY_DYNAMIC_DISPATCH(integrateCore)(core, axons, unsettled);
 }
 
 Tick quietTicks(const CoreState& core) { return HWY_DYNAMIC_DISPATCH(quietTicksOfCore)(core); }

@@ -12,9 +12,11 @@ struct alignas(64) CoreState {
     LeakReversal = 1,
     Saturates = 2,  ///< Falling below `floor` needs no more than going back to it.
     Raised = 4,     ///< In this run it was stopped at the lowest floor there is.
+    Edited = 8,     ///< The host has changed its type.
+    Random = 16,    ///< It has a stochastic synapse or leak; `settle` adds those, and any leak.
     // From here on, a flag leaves the neuron to `settle` on every tick.
-    Irregular = 8,  ///< It has a stochastic synapse or leak.
-    Lowered = 16,   ///< In this run it was stopped at the highest potential there is.
+    Irregular = 32,  ///< Its draws can matter even while it is between its thresholds.
+    Lowered = 64,    ///< In this run it was stopped at the highest potential there is.
   };
   template <typename T>
   using Row = std::array<T, kCoreSize>;
@@ -34,9 +36,12 @@ struct Integration {
   int synapticEvents;
 };
 
-/// Makes up for `skipped` quiet ticks, and then adds one tick's weights and leak. Lists the neurons
-/// that are left to `settle` in `unsettled`, which has room for 2 × kCoreSize.
-Integration integrate(CoreState& core, Tick skipped, const CoreBits& axons, int32_t* unsettled);
+/// Makes up for quiet ticks that were skipped.
+void drift(CoreState& core, Tick ticks);
+
+/// Adds one tick's weights and leak. Lists the neurons that are left to `settle` in `unsettled`,
+/// which has room for 2 × kCoreSize.
+Integration integrate(CoreState& core, const CoreBits& axons, int32_t* unsettled);
 
 /// How many ticks without input surely leave no neuron to `settle`. It may be kNever.
 Tick quietTicks(const CoreState& core);

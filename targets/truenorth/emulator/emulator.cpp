@@ -50,16 +50,10 @@ void Emulator::inject(std::span<const Stimulus> spikes) {
   driver_.inject(sent);
 }
 
-void Emulator::setThreshold(NeuronId neuron, int32_t threshold) {
-  blockOf(neuron).setThreshold(neuron, threshold, now());
-}
-
-void Emulator::setPotential(NeuronId neuron, int32_t potential) {
-  blockOf(neuron).setPotential(neuron, potential, now());
-}
-
-void Emulator::setSynapse(AxonId axon, int neuron, bool connected) {
-  blockOf(axon).setSynapse(axon, neuron, connected);
+void Emulator::edit(NeuronId neuron, llvm::function_ref<void(NeuronType&)> change) {
+  NeuronType type = blockOf(neuron).typeOf(neuron);
+  change(type);
+  blockOf(neuron).setType(neuron, type, now());
 }
 
 Activity Emulator::activity() const {

@@ -1,6 +1,8 @@
 // Runs a model tick for tick, with the chip's whole neuron. It knows nothing of the source.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <memory>
 
 #include "runtime/engine/driver.h"
@@ -19,24 +21,28 @@ class Emulator {
   Emulator(const Emulator&) = delete;
 
   void reset(const RunKey& key) { driver_.reset(key); }
+  /// A spike for an axon past the last core's reaches nothing but the sink.
   void inject(std::span<const Stimulus> spikes);
   Halt advance(Tick until, SpikeSink& sink) { return driver_.advance(until, sink); }
   void idleUntil(Tick until) { driver_.idleUntil(until); }
   Tick now() const { return driver_.now(); }
 
-  // The host's writes to a core's memory. Thresholds and synapses outlast `reset`.
-  void setThreshold(NeuronId neuron, int32_t threshold);
-  /// At tick 0, or for a neuron without leak.
-  void setPotential(NeuronId neuron, int32_t potential);
-  void setSynapse(AxonId axon, int neuron, bool connected);
+  // The host's writes to a core's memory. They outlast `reset`.
+  void edit(NeuronId neuron, llvm::function_ref<void(NeuronType&)> change);
+  void setSynapse(AxonId axon, int neuron, bool connected) {
+    blockOf(axon).setSynapse(axon, neuron, connected);
+  }
 
+  Potential potential(NeuronId neuron) { return blockOf(neuron).potential(neuron, now()); }
+  /// Whether a draw kept a neuron from firing on the last tick, although it was at its threshold.
+  bool wasDenied(NeuronId neuron) const { return blockOf(neuron).wasDenied(neuron, now() - 1); }
   Activity activity() const;
   /// Of the activity so far, if the chip ran for `ticks`.
   ChipCost cost(Tick ticks) const;
 
  private:
   std::vector<Kernel*> makeBlocks();
-  Block& blockOf(uint32_t neuronOrAxon) {
+  Block& blockOf(uint32_t neuronOrAxon) const {
     return *blocks_[neuronOrAxon / kCoreSize / coresInBlock_];
   }
 

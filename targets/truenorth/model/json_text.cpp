@@ -2,6 +2,10 @@
 
 #include <rapidjson/document.h>
 #include <rapidjson/error/en.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include "runtime/support/limits.h"
 
 namespace spk::truenorth {
 namespace {
@@ -14,6 +18,16 @@ constexpr unsigned kParseFlags = rapidjson::kParseInsituFlag | rapidjson::kParse
 std::string_view viewOf(const rapidjson::Value& text) {
   return {text.GetString(), text.GetStringLength()};
 }
+
+/// Writing is recursive, so it stops before the stack could run out.
+// NOLINTBEGIN(readability-identifier-naming): the names are rapidjson's.
+struct ShallowWriter : rapidjson::Writer<rapidjson::StringBuffer> {
+  using Writer::Writer;
+  bool hasRoom() const { return level_stack_.GetSize() < kMaxNesting * sizeof(Level); }
+  bool StartArray() { return hasRoom() && Writer::StartArray(); }
+  bool StartObject() { return hasRoom() && Writer::StartObject(); }
+};
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace
 
@@ -77,6 +91,13 @@ Json Json::operator[](std::string_view key) const {
   const std::optional<Json> found = find(key);
   if (!found) reject(fmt::format("lacks '{}'", key));
   return *found;
+}
+
+std::string Json::dump() const {
+  rapidjson::StringBuffer buffer;
+  ShallowWriter writer(buffer);
+  if (!value_->Accept(writer)) reject("is nested too deeply");
+  return {buffer.GetString(), buffer.GetSize()};
 }
 
 void Json::reject(std::string_view complaint) const {

@@ -38,6 +38,9 @@ class Json {
   std::optional<Json> find(std::string_view key) const;
   Json operator[](std::string_view key) const;
 
+  /// The value as compact text.
+  std::string dump() const;
+
   /// Throws "'key' complaint".
   [[noreturn]] void reject(std::string_view complaint) const;
 

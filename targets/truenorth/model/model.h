@@ -18,7 +18,8 @@ constexpr int kMaxDelay = 15;
 constexpr int kMaxThresholdBits = 18;
 constexpr int32_t kMaxThreshold = (1 << kMaxThresholdBits) - 1;  ///< For both α and β.
 constexpr int32_t kMaxPotential = 393'216;
-constexpr int kMaxCores = 1 << 18;  ///< Sixty-four chips.
+constexpr int kMaxChips = 64;
+constexpr int kMaxCores = kMaxChips * 4096;
 
 constexpr int32_t kNowhere = -1;
 constexpr int32_t kFirstOutputCore = -32;  ///< Then −33, and so on, each with 256 pins.
@@ -45,6 +46,9 @@ struct CoreBits {
   }
   auto operator<=>(const CoreBits&) const = default;
 };
+
+/// 64 hexadecimal digits. Bit 0 is the first digit's top bit, as in IBM's files.
+std::string hexOf(const CoreBits& bits);
 
 /// A weight or a leak. A stochastic one adds only its sign, (magnitude + 1) times in 256.
 struct Amount {
@@ -97,6 +101,8 @@ struct CoreNeuron {
 struct Crossbar {
   std::array<CoreBits, kCoreSize> rows;  ///< For each axon, the neurons that it reaches.
   std::array<uint8_t, kCoreSize> axonTypes{};
+
+  int synapseCount() const;
   auto operator<=>(const Crossbar&) const = default;
 };
 

@@ -30,11 +30,8 @@ void writeRows(const Crossbar& crossbar, llvm::raw_ostream& out) {
   out << "\"rows\":[\n";
   std::string bytes(kCoreSize / 8 * 3 - 1, ' ');
   for (int axon = 0; axon < kCoreSize; ++axon) {
-    for (int i = 0; i < kCoreSize / 8; ++i) {
-      const auto byte = llvm::reverseBits<uint8_t>(crossbar.rows[axon].words[i / 8] >> (i % 8 * 8));
-      bytes[3 * i] = llvm::hexdigit(byte >> 4);
-      bytes[3 * i + 1] = llvm::hexdigit(byte & 15);
-    }
+    const std::string hex = hexOf(crossbar.rows[axon]);
+    for (size_t i = 0; i < hex.size(); ++i) bytes[i + i / 2] = hex[i];
     out << "\t\t\t{\"type\":\"S" << int{crossbar.axonTypes[axon]} << "\",\"synapses\":\"" << bytes
         << (axon + 1 < kCoreSize ? "\"},\n" : "\"}\n");
   }

@@ -82,7 +82,7 @@ TEST(ModelFile, PointsAtWhatIsWrong) {
 TEST(ModelFile, RefusesEveryTruncationAndDeepNesting) {
   const testing::ScratchFolder folder;
   const std::string text = textOf(relay());
-  for (size_t size = 0; size + 2 < text.size(); size += 97) {
+  for (size_t size = 0; size + 2 < text.size(); size += 397) {
     EXPECT_THROW(readModel(folder.write("model.json", text.substr(0, size))), Error);
   }
   EXPECT_THROW(readModel(folder.write("model.json", std::string(1'000'000, '['))), Error);

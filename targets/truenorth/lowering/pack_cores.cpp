@@ -1,0 +1,227 @@
+// Fills cores with units, so that they share as many axons as they can.
+//
+// Assumes `findClusters`. Guarantees that every tap has an axon of its line on its unit's core, and
+// that the taps of one unit on axons of one type have one weight.
+//
+// A cluster that fits a core goes whole into the first with room. A larger one fills core after
+// core, as logic is packed into an FPGA's blocks: the next unit is the one that brings the fewest
+// new lines.
+#include <algorithm>
+
+#include "targets/truenorth/lowering/passes.h"
+#include "targets/truenorth/lowering/vacancies.h"
+
+namespace spk::truenorth {
+namespace {
+
+/// A core is closed once this many units have not fitted.
+constexpr int kPatience = 8;
+constexpr int16_t kNoAxon = -1;
+
+/// For each axon type, which of a unit's weights it stands for.
+using TypeMap = std::array<uint8_t, kAxonTypes>;
+/// For each of a unit's weights and each type, the taps that would then find an axon.
+using Savings = std::array<std::array<int, kAxonTypes>, kAxonTypes>;
+
+TypeMap chooseTypes(const Savings& savings, int slots) {
+  TypeMap best{};
+  int most = -1;
+  for (int code = 0; slots > 1 && code < slots * slots * slots * slots; ++code) {
+    TypeMap map;
+    int served = 0;
+    int saved = 0;
+    for (int type = 0, rest = code; type < kAxonTypes; ++type, rest /= slots) {
+      map[type] = rest % slots;
+      served |= 1 << map[type];
+      saved += savings[map[type]][type];
+    }
+    if (served + 1 == 1 << slots && saved > most) std::tie(most, best) = std::pair(saved, map);
+  }
+  return best;
+}
+
+class Packer {
+ public:
+  Packer(const Circuit& circuit, Clusters& clusters, std::span<const int> widths, Room emptyCore)
+      : circuit_(circuit),
+        clusters_(clusters),
+        widths_(widths),
+        emptyCore_(emptyCore),
+        vacancies_(emptyCore),
+        lastAxon_(circuit.lines.size(), kNoAxon),
+        placedReaders_(circuit.lines.size()),
+        placed_(circuit.units.size()),
+        shared_(circuit.units.size()),
+        lineCounts_(circuit.units.size()) {
+    packing_.axonOfTap.resize(circuit.taps.size());
+    for (size_t line = 0; line < circuit.lines.size(); ++line) {
+      for (const UnitId reader : clusters.readers[line]) ++lineCounts_[reader];
+    }
+  }
+
+  Packing run() {
+    std::vector<std::pair<Room, uint32_t>> order;
+    for (uint32_t cluster = 0; cluster < clusters_.members.size(); ++cluster) {
+      if (!clusters_.members[cluster].empty()) order.emplace_back(roomFor(cluster), cluster);
+    }
+    // Large clusters go first. Small ones fill the gaps, and keep their neighbours in the source.
+    std::ranges::stable_sort(order, std::greater(), [](const auto& entry) {
+      return std::max({entry.first.neurons, entry.first.axons, kCoreSize / 8});
+    });
+    for (const auto& [room, cluster] : order) {
+      open(vacancies_.firstFit(room));
+      packCluster(clusters_.members[cluster]);
+    }
+    std::erase_if(packing_.cores, [](const PackedCore& core) { return core.units.empty(); });
+    return std::move(packing_);
+  }
+
+ private:
+  PackedCore& core() { return packing_.cores[open_]; }
+
+  Room roomFor(uint32_t cluster) const {
+    int64_t neurons = 0;
+    for (const UnitId unit : clusters_.members[cluster]) neurons += widths_[unit];
+    return {static_cast<int>(std::min<int64_t>(neurons, emptyCore_.neurons)),
+            static_cast<int>(std::min<int64_t>(clusters_.axons[cluster], emptyCore_.axons))};
+  }
+
+  void open(size_t index) {
+    for (const UnitId unit : candidates_) shared_[unit] = 0;
+    for (const UnitId unit : refused_) shared_[unit] = 0;
+    candidates_.clear();
+    refused_.clear();
+    packing_.cores.resize(vacancies_.cores());
+    if (index == open_) return;
+    for (const auto& axon : core().axons) lastAxon_[axon.line] = kNoAxon;
+    open_ = index;
+    for (size_t axon = 0; axon < core().axons.size(); ++axon) link(axon);
+  }
+
+  void link(int16_t axon) {
+    earlierAxon_[axon] = std::exchange(lastAxon_[core().axons[axon].line], axon);
+  }
+
+  void packCluster(std::span<const UnitId> units) {
+    for (const UnitId seed : units) {
+      while (!placed_[seed]) {
+        const bool grows = !candidates_.empty();
+        const UnitId unit = grows ? takeCandidate() : seed;
+        if (tryToAdd(unit)) continue;
+        refused_.push_back(unit);
+        if (!grows || refused_.size() == kPatience) open(vacancies_.addCore());
+      }
+    }
+  }
+
+  UnitId takeCandidate() {
+    const auto best = std::ranges::min_element(candidates_, {}, [&](UnitId unit) {
+      return (lineCounts_[unit] - shared_[unit]) * 2 * kCoreSize - shared_[unit];
+    });
+    const UnitId unit = *best;
+    candidates_.erase(best);
+    return unit;
+  }
+
+  /// Tells a core's worth of the line's readers that it has come to this core.
+  void attractReaders(LineId line) {
+    const std::span<UnitId> readers = clusters_.readers[line];
+    uint32_t& placed = placedReaders_[line];
+    for (size_t i = placed; i < std::min<size_t>(readers.size(), placed + kCoreSize); ++i) {
+      if (placed_[readers[i]]) {
+        std::swap(readers[i], readers[placed++]);
+      } else if (shared_[readers[i]]++ == 0) {
+        candidates_.push_back(readers[i]);
+      }
+    }
+  }
+
+  Savings savingsFor(UnitId unit) {
+    Savings savings{};
+    circuit_.forEachLine(unit, [&](LineId line, std::span<const UnitTap> taps) {
+      std::array<int, kAxonTypes + 1> present{};
+      for (int16_t axon = lastAxon_[line]; axon != kNoAxon; axon = earlierAxon_[axon]) {
+        ++present[core().axons[axon].type];
+      }
+      if (lastAxon_[line] == kNoAxon) ++present[clusters_.preferredType[line]];
+      std::array<int, kAxonTypes> wanted{};
+      for (const UnitTap& tap : taps) {
+        for (int type = 0; type < kAxonTypes; ++type) {
+          savings[tap.slot][type] += wanted[tap.slot] < present[type] ? 1 : 0;
+        }
+        ++wanted[tap.slot];
+      }
+    });
+    return savings;
+  }
+
+  bool tryToAdd(UnitId unit) {
+    if (!core().units.empty() && widths_[unit] > vacancies_[open_].neurons) return false;
+    const TypeMap slotOf = chooseTypes(savingsFor(unit), circuit_.units[unit].slots);
+    std::vector<PackedCore::Axon>& axons = core().axons;
+    const size_t before = axons.size();
+    uint8_t* chosen = packing_.axonOfTap.data() + circuit_.units[unit].firstTap;
+    CoreBits taken;
+    for (const UnitTap& tap : circuit_.tapsOf(unit)) {
+      int axon = lastAxon_[tap.line];
+      while (axon != kNoAxon && (taken[axon] || slotOf[axons[axon].type] != tap.slot)) {
+        axon = earlierAxon_[axon];
+      }
+      if (axon == kNoAxon && std::ssize(axons) == emptyCore_.axons) {
+        axons.resize(before);
+        return false;
+      }
+      if (axon == kNoAxon) {
+        axon = axons.size();
+        axons.push_back({tap.line, typeFor(tap, slotOf)});
+      }
+      taken.set(*chosen++ = axon);
+    }
+    admit(unit, before);
+    return true;
+  }
+
+  uint8_t typeFor(const UnitTap& tap, const TypeMap& slotOf) const {
+    const uint8_t preferred = clusters_.preferredType[tap.line];
+    if (preferred != kAnyType && slotOf[preferred] == tap.slot) return preferred;
+    return std::ranges::find(slotOf, tap.slot) - slotOf.begin();
+  }
+
+  void admit(UnitId unit, size_t firstNewAxon) {
+    placed_[unit] = true;
+    core().units.push_back(unit);
+    vacancies_.take(open_, {widths_[unit], static_cast<int>(core().axons.size() - firstNewAxon)});
+    for (size_t axon = firstNewAxon; axon < core().axons.size(); ++axon) {
+      link(axon);
+      if (earlierAxon_[axon] == kNoAxon) attractReaders(core().axons[axon].line);
+    }
+  }
+
+  const Circuit& circuit_;
+  Clusters& clusters_;
+  std::span<const int> widths_;
+  Room emptyCore_;
+  Vacancies vacancies_;
+  Packing packing_;
+
+  // The open core. The axons of each line form a list, newest first.
+  size_t open_ = 0;
+  std::vector<int16_t> lastAxon_;
+  std::array<int16_t, kCoreSize> earlierAxon_{};
+  std::vector<UnitId> candidates_;
+  std::vector<UnitId> refused_;
+
+  std::vector<uint32_t> placedReaders_;  ///< So many at the front of each line's are placed.
+  std::vector<bool> placed_;
+  std::vector<int> shared_;  ///< How many of each candidate's lines the open core has.
+  std::vector<int> lineCounts_;
+};
+
+}  // namespace
+
+Packing packCores(const Circuit& circuit, Clusters& clusters, std::span<const int> widths,
+                  int reserve, const Chip& chip) {
+  return Packer(circuit, clusters, widths, {chip.neurons - reserve, chip.axons}).run();
+}
+
+}  // namespace spk::truenorth
