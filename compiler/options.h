@@ -17,6 +17,9 @@ struct Options {
   std::filesystem::path stdlib;  ///< Holds what `import std.…` finds.
   Objective objective = Objective::Neurons;
   bool optimize = false;  ///< -O
+  /// Whether every neuron and every signal between bricks is wanted. It overrides -O.
+  bool inspects = false;
+  bool checks = false;  ///< --check. It needs `inspects`.
 
   /// For `run` and `load`. Without a target, they are an error.
   const Target* target = nullptr;

@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
+find_library(EDIT_LIBRARY edit REQUIRED)
 
 # What the programs and other front ends share.
-spk_library(spk_tools FOLDERS common PUBLIC spk_compiler spk_targets PRIVATE spk_readers spk_syntax)
+spk_library(spk_tools FOLDERS common recording PUBLIC spk_compiler spk_targets PRIVATE spk_readers spk_syntax)
 
-spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11)
+spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
 set_source_files_properties(cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS SPK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 

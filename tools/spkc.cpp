@@ -3,6 +3,7 @@
 #include "compiler/readers/text_file.h"
 #include "compiler/scaffold/printing.h"
 #include "compiler/syntax/documentation.h"
+#include "compiler/syntax/formatter.h"
 #include "runtime/support/files.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/printing.h"
@@ -10,6 +11,31 @@
 
 namespace spk {
 namespace {
+
+SourceFile sourceIn(const std::filesystem::path& path) {
+  return {path, std::string(TextFile(path).text())};
+}
+
+int format(const CompileFlags& flags, Terminal& terminal) {
+  int status = 0;
+  for (const std::filesystem::path& path : flags.files) {
+    const SourceFile file = sourceIn(path);
+    const std::string text = formatted(file);
+    const auto write = [&](llvm::raw_ostream& out) { out << text; };
+    if (!flags.check && !flags.inPlace) {
+      flags.output.empty() ? write(llvm::outs()) : writeFile(flags.output, write);
+    } else if (text != file.text && flags.check) {
+      const size_t same = std::ranges::mismatch(text, file.text).in1 - text.begin();
+      terminal.report(Error(Fault::Syntax, "this is not laid out")
+                          .at(Location::in(file.path, file.text, same))
+                          .help("run spkc --format --in-place"));
+      status = 1;
+    } else if (text != file.text) {
+      writeFile(path, write);
+    }
+  }
+  return status;
+}
 
 class Compilation {
  public:
@@ -68,8 +94,7 @@ class Compilation {
     if (form == "network") return printNetwork(lower(), out);
     if (form == "networkx") return writeNodeLink(lower(), out);
     if (form == "docs") {
-      const TextFile file(flags_.files.front());
-      out << documentationOf({file.name(), std::string(file.text())});
+      out << documentationOf(sourceIn(flags_.files.front()));
     } else if (!compile().emit(form, out)) {
       throw Error(Fault::Target, "the target {} has no form '{}'", flags_.options.target->name(),
                   form)
@@ -87,7 +112,9 @@ class Compilation {
 
 int main(int argc, char** argv) {
   return spk::runProgram([&](spk::Terminal& terminal) {
-    spk::Compilation(spk::parseCompileFlags(argc, argv), terminal).run();
+    const spk::CompileFlags flags = spk::parseCompileFlags(argc, argv);
+    if (flags.format) return spk::format(flags, terminal);
+    spk::Compilation(flags, terminal).run();
     return 0;
   });
 }

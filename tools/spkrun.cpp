@@ -1,12 +1,14 @@
 #include <chrono>
 
+#include "compiler/debug/patterns.h"
+#include "compiler/debug/why.h"
 #include "compiler/eval/params.h"
 #include "compiler/values/printing.h"
-#include "runtime/support/files.h"
 #include "tools/cli/command_line.h"
+#include "tools/cli/debugger.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
-#include "tools/common/spike_table.h"
+#include "tools/recording/saved_outputs.h"
 
 namespace spk {
 namespace {
@@ -44,40 +46,57 @@ int runTests(const RunFlags& flags, Terminal& terminal) {
   return failed == 0 ? 0 : 1;
 }
 
-int run(RunFlags flags, Terminal& terminal) {
-  if (flags.test) return runTests(flags, terminal);
-  const auto started = std::chrono::steady_clock::now();
-  RunRequest request{.steps = flags.steps, .runs = flags.runs};
-  for (const auto& [name, text] : flags.inputs)
-    request.inputs.emplace_back(name, dataFromText(text));
-  flags.options.targetOptions.recordAll = !flags.spikes.empty();
-
-  Job job(flags.files.front(), flags.options, terminal);
-  const Image& image = job.image();
-  if (flags.targetGiven && image.summary().target != flags.options.target->name()) {
-    throw Error(Fault::Target, "this image was compiled for {}", image.summary().target)
-        .at({flags.files.front()});
+void explain(Job& job, const RunFlags& flags, const RunRequest& request) {
+  Replay replay = job.replay(request);
+  for (const std::string& question : flags.why) {
+    explainSpike(replay, spikeNamed(replay.origins(), replay.ticksPerStep(), question), flags.depth,
+                 llvm::outs());
   }
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
-  const double buildSeconds = elapsed.count() - job.interpreter().activity().stats.seconds;
+}
 
-  RunResult result;
-  if (flags.spikes.empty()) {
-    result = job.run(request);
-  } else {
-    writeFile(flags.spikes, [&](llvm::raw_ostream& out) {
-      SpikeTable table(out, flags.runs || image.manifest().runs > 1);
-      request.listener = &table;
-      result = job.run(request);
-    });
-  }
+void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double buildSeconds,
+                 Terminal& terminal) {
+  for (const auto& [name, path] : flags.saves) job.requireOutput(name);
+  Recording recording(flags.recording, job, request);
+  const RunResult result = job.run(request);
+  recording.commit();
   terminal.clear();
   if (flags.json) {
     printJson(result, buildSeconds, llvm::outs());
   } else {
     printOutputs(result.outputs, llvm::outs());
-    llvm::outs().flush();
-    if (result.stats.neurons > 0) terminal.print(describe(result.stats));
+  }
+  recording.printRaster(flags.json ? llvm::errs() : llvm::outs());
+  llvm::outs().flush();
+  for (const auto& [name, path] : flags.saves)
+    saveOutput(name, result.outputs.as<Record>()->at(name), path);
+  if (!flags.json && result.stats.neurons > 0) terminal.print(describe(result.stats));
+}
+
+int run(RunFlags flags, Terminal& terminal) {
+  Options& options = flags.options;
+  const bool debugs = flags.debug || !flags.why.empty();
+  options.inspects = debugs || options.checks || !flags.recording.trace.empty();
+  options.targetOptions.recordAll = options.inspects || flags.recording.wanted();
+  if (flags.test) return runTests(flags, terminal);
+
+  const auto started = std::chrono::steady_clock::now();
+  RunRequest request{.steps = flags.steps, .runs = flags.runs};
+  for (const auto& [name, text] : flags.inputs)
+    request.inputs.emplace_back(name, dataFromText(text));
+  Job job(flags.files.front(), options, terminal);
+  const std::string target = job.image().summary().target;
+  if (flags.targetGiven && target != options.target->name()) {
+    throw Error(Fault::Target, "this image was compiled for {}", target).at({flags.files.front()});
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
+
+  if (flags.debug) return runDebugger(job, request, terminal);
+  if (debugs) {
+    explain(job, flags, request);
+  } else {
+    runAndPrint(job, flags, request, elapsed.count() - job.interpreter().activity().stats.seconds,
+                terminal);
   }
   return 0;
 }

@@ -56,6 +56,7 @@ class Builtin : public ObjectOf<Object::Kind::Builtin> {
   explicit Builtin(const BuiltinDefinition& definition);
 
   std::string_view name() const { return name_; }
+  llvm::ArrayRef<ParameterName> parameters() const { return parameters_; }
   bool isConstant() const { return name_ == definition_.signature; }
   Value call(Interpreter& interpreter, Arguments arguments) const;
 

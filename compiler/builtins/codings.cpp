@@ -89,6 +89,14 @@ Value label(Call call) {
   return signalIn(TheCoding, call);
 }
 
+/// Given an unsigned signal and a negative `min`, it is their sum.
+Value current(Call call) {
+  auto* excess = call[kNeurons].as<Signal>();
+  const int64_t least = call.integerOr(kExtra, 0);
+  if (!excess || excess->type.min < 0 || least >= 0) return signalIn(Coding::Current, call);
+  return call.interpreter.linker().signedSignal(excess, least);
+}
+
 /// Given bits in place of neurons, it is an input's data. The last axis is time.
 Value raster(Call call) {
   const auto* inRuns = call[kNeurons].as<PerRun>();
@@ -118,8 +126,7 @@ constexpr BuiltinDefinition kDefinitions[] = {
      Effect::Network},
     {"word(neurons, max?, start?, done?, nullable?)", label<Coding::Word>, Effect::Network},
     {"one_hot(neurons, max?, start?, done?, nullable?)", label<Coding::OneHot>, Effect::Network},
-    {"current(neurons, max?, start?, done?, nullable?, min?)", label<Coding::Current>,
-     Effect::Network},
+    {"current(neurons, max?, start?, done?, nullable?, min?)", current, Effect::Network},
     {"rate(neurons, max?, start?, done?, nullable?, steps?)", label<Coding::Rate>, Effect::Network},
     {"raster(neurons, max?, start?, done?, nullable?, steps?)", raster, Effect::Network},
     {"undefined(neurons, max?, start?, done?, nullable?, steps?)", label<Coding::Undefined>,

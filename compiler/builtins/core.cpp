@@ -151,7 +151,25 @@ Value codePoints(Call call) {
   return arrayOf(points);
 }
 
+Value parameters(Call call) {
+  std::vector<Value> names;
+  if (const auto* builtin = call[0].as<Builtin>()) {
+    for (const auto& parameter : builtin->parameters())
+      names.emplace_back(std::string(parameter.name));
+    return names;
+  }
+  const auto* brick = call[0].as<Brick>();
+  const Closure* closure = brick ? brick->bodies.front().get() : call[0].as<Closure>();
+  if (!closure) throw typeError("a function", call[0]);
+  for (const auto& parameter : closure->function.parameters)
+    names.emplace_back(parameter.binding.name);
+  return names;
+}
+
 constexpr BuiltinDefinition kDefinitions[] = {
+    {"parameters(function)", parameters},
+    {"call(function, arguments)",
+     [](Call call) { return call.interpreter.call(call[0], {itemsOf(call[1])}); }},
     {"len(sequence)", length},
     {"type(value)", [](Call call) -> Value { return std::string(typeNameOf(call[0])); }},
     {"int(value)", [](Call call) { return toNumber(call[0], Dtype::Int); }},

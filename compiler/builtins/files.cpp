@@ -10,6 +10,7 @@
 #include "compiler/readers/words.h"
 #include "compiler/values/indexing.h"
 #include "compiler/values/printing.h"
+#include "runtime/support/files.h"
 
 namespace spk {
 namespace {
@@ -124,8 +125,7 @@ constexpr BuiltinDefinition kDefinitions[] = {
 }  // namespace
 
 Value readData(const std::filesystem::path& path) {
-  const bool isJson = llvm::StringRef(path.extension().string()).equals_insensitive(".json");
-  return isJson ? jsonIn(path) : valueOf(readArray(path));
+  return hasExtension(path, ".json") ? jsonIn(path) : valueOf(readArray(path));
 }
 
 BuiltinDefinitions fileBuiltins() { return kDefinitions; }

@@ -150,6 +150,14 @@ bool Interpreter::runBody(const Closure& body, BoundArguments arguments) {
   return applies;
 }
 
+bool Interpreter::admits(const Closure& body, BoundArguments arguments) {
+  Frame frame(body);
+  enter(frame, std::move(arguments));
+  const bool applies = !body.function.guard || holds(*body.function.guard, frame);
+  leave();
+  return applies;
+}
+
 void Interpreter::runTest(const Closure& test) {
   const Linker::Inside nothing(linker_, nullptr);
   tracing([&] { callClosure(test, {}); });

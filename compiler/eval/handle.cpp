@@ -16,17 +16,27 @@ std::unique_ptr<Image> compile(Interpreter& interpreter, Lowered& lowered) {
                                  interpreter.console());
 }
 
+std::unique_ptr<SignalMonitor> checkerFor(const Options& options, const Image& image,
+                                          Lowered& lowered) {
+  if (!options.checks) return nullptr;
+  return std::make_unique<SignalMonitor>(image.manifest(), std::move(lowered.signals),
+                                         SignalMonitor::Mode::Checks);
+}
+
 }  // namespace
 
 Value runOnce(Interpreter& interpreter, const Circuit& circuit) {
   const Options& options = interpreter.options();
   Activity& activity = interpreter.activity();
-  Lowered lowered = lower(circuit, options.optimize);
+  Lowered lowered = lower(circuit, options);
   const std::unique_ptr<Image> image = compile(interpreter, lowered);
-  Batch batch = runBatch(
-      *image,
-      {.seed = options.seed, .firstNumber = activity.nextRunNumber, .threads = options.threads},
-      interpreter.console());
+  const std::unique_ptr<SignalMonitor> checker = checkerFor(options, *image, lowered);
+  Batch batch = runBatch(*image,
+                         {.seed = options.seed,
+                          .firstNumber = activity.nextRunNumber,
+                          .threads = options.threads,
+                          .listener = checker.get()},
+                         interpreter.console());
   interpreter.console().throwIfInterrupted();
   activity.nextRunNumber += batch.runs.size();
   activity.stats += batch.stats;
@@ -35,10 +45,12 @@ Value runOnce(Interpreter& interpreter, const Circuit& circuit) {
 
 Handle::Handle(Interpreter& interpreter, const Circuit& circuit, Record tunables)
     : interpreter_(interpreter),
-      lowered_(lower(circuit, interpreter.options().optimize)),
+      lowered_(lower(circuit, interpreter.options())),
       image_(compile(interpreter, lowered_)),
       session_(*image_, interpreter.options().threads, interpreter.console()),
+      checker_(checkerFor(interpreter.options(), *image_, lowered_)),
       tunables_(std::move(tunables)) {
+  session_.listen(checker_.get());
   if (image_->manifest().runs > 1) {
     throw Error(Fault::Value, "a loaded network has one run at a time")
         .help("call reset() for another");

@@ -1,7 +1,7 @@
 // `run { … }` and `load { … }`: networks that run while the program is being evaluated.
 #pragma once
 
-#include "compiler/passes/lower.h"
+#include "compiler/debug/signal_monitor.h"
 #include "compiler/values/functions.h"
 #include "runtime/session/session.h"
 
@@ -34,6 +34,7 @@ class Handle : public ObjectOf<Object::Kind::Handle> {
   Lowered lowered_;
   std::unique_ptr<Image> image_;
   Session session_;
+  std::unique_ptr<SignalMonitor> checker_;
   Record tunables_;
   RunKey key_;
   InputTrains inputs_;

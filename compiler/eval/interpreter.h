@@ -39,6 +39,7 @@ class Interpreter final : public Evaluator {
                                        const std::vector<std::string>& names);
 
   bool runBody(const Closure& body, BoundArguments arguments) override;
+  bool admits(const Closure& body, BoundArguments arguments) override;
   Value call(const Value& callee, Arguments arguments) override;
   Record& standardCasts() override;
   Span& blame() override { return blame_; }

@@ -1,4 +1,5 @@
 // Source files: the main program, its params, the modules that it imports, and stored functions.
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -73,7 +74,9 @@ Value Interpreter::importModule(const fs::path& path) {
   Value& exports = entry->second;
   if (added) {
     const Linker::Inside nothing(linker_, nullptr);
+    auto forget = llvm::make_scope_exit([&, entry = entry] { modules_.erase(entry); });
     exports = runFile(path, Tests::Skip);
+    forget.release();
   }
   if (exports.isNull())
     throw Error(Fault::Name, "'{}' imports itself, through this", path.string());

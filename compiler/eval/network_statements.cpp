@@ -28,6 +28,8 @@ void Interpreter::execute(const ast::Population& node, Span span, Frame& frame) 
     blame_ = extent->span;
     population.shape.append(toShape(extents));
   }
+  blame_ = span;
+  linker_.circuit().checkRoom(checkedSize(population.shape));
   const Settings settings = settingsOf(node.fields, frame);
   blame_ = span;
   initialize(node.binding,

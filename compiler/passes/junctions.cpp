@@ -1,11 +1,33 @@
 // The part of flattening that follows wires back through junctions to neurons.
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/passes/flatten.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/stack.h"
 
 namespace spk {
+namespace {
+
+/// Without this, currents that feed currents would have exponentially many paths.
+void mergeParallelPaths(llvm::SmallVectorImpl<Term>& terms) {
+  const auto pathOf = [](const Term& term) { return std::pair(term.neuron, term.lag); };
+  const auto isWhole = [](const Term& term) { return term.weight == std::floor(term.weight); };
+  if (terms.size() < 2 || !std::ranges::all_of(terms, isWhole)) return;
+  std::ranges::sort(terms, std::greater(), pathOf);
+  Term* last = terms.begin();
+  for (const Term& term : llvm::drop_begin(terms)) {
+    if (pathOf(term) == pathOf(*last)) {
+      last->weight += term.weight;
+    } else {
+      *++last = term;
+    }
+  }
+  terms.erase(last + 1, terms.end());
+  llvm::erase_if(terms, [](const Term& term) { return term.weight == 0; });
+}
+
+}  // namespace
 
 void Flattener::feed(uint32_t junction, uint32_t from, Tick lag, double weight) {
   uint32_t& last = junctions_[numbers_[junction] - kFirstJunction].lastFeed;
@@ -39,6 +61,7 @@ void Flattener::resolve(Junction& junction) {
       throw Error(Fault::Limit, "these junctions make more than {} synapses", kMaxSynapses);
     }
   }
+  mergeParallelPaths(terms);
   junction = {Junction::State::Resolved, kNoNode, terms_.size(), terms.size()};
   terms_.insert(terms_.end(), terms.rbegin(), terms.rend());
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/passes/late_start.h"
 #include "compiler/passes/optimize.h"
+#include "compiler/passes/warnings.h"
 #include "compiler/scaffold/deferred.h"
 #include "compiler/scaffold/signal.h"
 #include "compiler/values/convert.h"
@@ -31,6 +32,31 @@ class ProbeMaker {
     }
   }
 
+  /// The signals of a circuit whose nodes begin at `first`, and of all the bricks inside it.
+  void collectSignals(const Circuit& circuit, NodeId first, const std::string& path, Time start,
+                      std::vector<InnerSignal>& into) {
+    for (const InputSite& input : circuit.inputs) {
+      if (!input.windowed) continue;
+      span_ = input.span;
+      into.push_back(
+          {input.name, probeOf({input.type, countingArray(input.type.neuronShape(), input.first)},
+                               first, start)});
+    }
+    for (const Output& output : circuit.outputs) {
+      span_ = output.span;
+      mapLeaves(output.value, [&](const Value& leaf) {
+        const auto* signal = leaf.as<Signal>();
+        if (signal && signal->owner == circuit.id)
+          into.push_back({path + output.name, probeOf(signal->wirings.front(), first, start)});
+        return Value();
+      });
+    }
+    for (const Instance& instance : circuit.instances) {
+      collectSignals(*instance.circuit, NodeId{first + instance.first}, path + instance.name + ".",
+                     instance.start.placed(first, start), into);
+    }
+  }
+
  private:
   /// Plain neurons show their spike times.
   Value shown(const Value& leaf) const {
@@ -55,13 +81,16 @@ class ProbeMaker {
   Probe probeOf(const Signal& signal) {
     if (signal.owner != circuit_.id)
       throw Error(Fault::Value, "this signal belongs to another network");
-    const Wiring& wiring = signal.wirings.front();
+    return probeOf(signal.wirings.front(), NodeId{0}, {});
+  }
+
+  Probe probeOf(const Wiring& wiring, NodeId first, Time start) {
     Probe probe{.kind = Probe::Kind::Signal,
                 .type = wiring.type,
-                .taps = tapsOf(*wiring.nodes),
-                .start = flat_.momentOf(wiring.start),
+                .taps = tapsOf(*wiring.nodes, first),
+                .start = flat_.momentOf(wiring.start.placed(first, start)),
                 .location = flat_.locate(span_)};
-    if (wiring.done) probe.done = flat_.momentOf(*wiring.done);
+    if (wiring.done) probe.done = flat_.momentOf(wiring.done->placed(first, start));
     return probe;
   }
 
@@ -77,7 +106,7 @@ class ProbeMaker {
     }
     const Array& nodes = *observation.subject.as<Array>();
     probe.type.shape = nodes.shape;
-    probe.taps = tapsOf(nodes);
+    probe.taps = tapsOf(circuit_.checkOwn(nodes), NodeId{0});
     if (const auto* clock = observation.clock.as<Array>()) {
       const Term source = flat_.sourceOf(circuit_.checkOwn(*clock).words[0]);
       probe.clock = source.neuron;
@@ -97,11 +126,11 @@ class ProbeMaker {
         .help("connect them to a population, and observe that");
   }
 
-  Buffer<Tap> tapsOf(const Array& nodes) {
+  Buffer<Tap> tapsOf(const Array& nodes, NodeId first) {
     Buffer<Tap> taps;
-    taps.reserve(circuit_.checkOwn(nodes).size());
+    taps.reserve(nodes.size());
     for (uint32_t element = 0; element < nodes.size(); ++element) {
-      for (const Term& term : flat_.termsOf(nodes.words[element])) {
+      for (const Term& term : flat_.termsOf(first + nodes.words[element])) {
         taps.push_back({term.neuron, element, term.lag, term.weight});
       }
     }
@@ -124,19 +153,24 @@ void findSelfDriven(Program& program) {
 
 }  // namespace
 
-Lowered lower(const Circuit& circuit, bool optimizes) {
+Lowered lower(const Circuit& circuit, const Options& options, Console* console) {
   Flattener flat(circuit);
   ProbeMaker probes(circuit, flat);
   Record::Fields outputs;
   for (const Output& output : circuit.outputs)
     outputs.emplace_back(output.name, probes.lowerOutput(output));
 
+  std::vector<InnerSignal> signals;
+  if (options.inspects) probes.collectSignals(circuit, NodeId{0}, "", {}, signals);
+
   Program& program = flat.program;
   if (flat.grid.ticksPerStep() > 1) checkFitsFineGrid(program, flat.fractionalTime.location());
+  if (console) warnOfDeadParts(program, options.stdlib, *console);
   wakeLateBricks(program, flat.lateStarts);
-  if (optimizes) optimize(program);
+  if (options.optimize && !options.inspects) optimize(program);
   findSelfDriven(program);
-  return {std::move(program), recordOf(std::move(outputs)), std::move(flat.tunables)};
+  return {std::move(program), recordOf(std::move(outputs)), std::move(flat.tunables),
+          std::move(signals)};
 }
 
 Lowered lowerImported(Program program) {

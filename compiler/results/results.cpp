@@ -31,25 +31,6 @@ Value nestedTrains(const Reading& reading, llvm::ArrayRef<int64_t> shape, size_t
   return rows;
 }
 
-Value valueOf(Reading& reading, const Probe& probe, Tick ticksPerStep) {
-  if (reading.cutShort) return {};
-  size_t next = 0;
-  switch (probe.kind) {
-    case Probe::Kind::Times: return nestedTrains(reading, reading.shape, next, ticksPerStep);
-    case Probe::Kind::First:
-    case Probe::Kind::Last:
-      return unwrap(inSteps(reading.shape, std::move(reading.integers), ticksPerStep));
-    case Probe::Kind::Voltage:
-    case Probe::Kind::Weights: return unwrap(arrayOf(reading.reals, reading.shape));
-    default: break;
-  }
-  if (probe.type.coding != Coding::Current)
-    return unwrap(inSteps(reading.shape, std::move(reading.integers), 1));
-  const Ref<Array> sums = arrayOf(reading.reals, reading.shape);
-  const bool whole = llvm::all_of(reading.reals, [](double sum) { return sum == std::floor(sum); });
-  return unwrap(whole ? sums->converted(Dtype::Int) : sums);
-}
-
 /// One array if the values have one shape, and a list otherwise.
 Value stacked(std::vector<Value> values) {
   const auto shapeOf = [](const Value& value) -> std::optional<Shape> {
@@ -155,6 +136,25 @@ class Results {
 };
 
 }  // namespace
+
+Value valueOf(Reading& reading, const Probe& probe, Tick ticksPerStep) {
+  if (reading.cutShort) return {};
+  size_t next = 0;
+  switch (probe.kind) {
+    case Probe::Kind::Times: return nestedTrains(reading, reading.shape, next, ticksPerStep);
+    case Probe::Kind::First:
+    case Probe::Kind::Last:
+      return unwrap(inSteps(reading.shape, std::move(reading.integers), ticksPerStep));
+    case Probe::Kind::Voltage:
+    case Probe::Kind::Weights: return unwrap(arrayOf(reading.reals, reading.shape));
+    default: break;
+  }
+  if (probe.type.coding != Coding::Current)
+    return unwrap(inSteps(reading.shape, std::move(reading.integers), 1));
+  const Ref<Array> sums = arrayOf(reading.reals, reading.shape);
+  const bool whole = llvm::all_of(reading.reals, [](double sum) { return sum == std::floor(sum); });
+  return unwrap(whole ? sums->converted(Dtype::Int) : sums);
+}
 
 Value resultsOf(Interpreter& interpreter, const Value& outputs, const Manifest& manifest,
                 llvm::MutableArrayRef<std::vector<Reading>> runs, Unfinished unfinished) {

@@ -8,6 +8,9 @@ namespace spk {
 
 class Interpreter;
 
+/// The reading is used up.
+Value valueOf(Reading& reading, const Probe& probe, Tick ticksPerStep);
+
 /// Whether an output whose window was cut short deserves a warning.
 enum class Unfinished : uint8_t { Surprising, Expected };
 

@@ -88,6 +88,17 @@ const std::vector<Casts::Edge>& Casts::edgesFrom(const SignalType& type) {
 
 std::optional<Casts::Edge> Casts::measure(const Ref<Closure>& cast, const SignalType& type) {
   const Value sample = make<Signal>(linker_, CircuitId(), type, Span());
+  if (type.lanes() > kMeasuredNeurons) {
+    // Its ports alone are too many to build. A cast that grows with them does so in proportion.
+    if (!linker_.evaluator().admits(*cast, {sample})) return std::nullopt;
+    constexpr int64_t kSmallMax = kMeasuredNeurons / 2 - 1;
+    std::optional<Edge> edge = measure(cast, {type.coding, {}, kSmallMax, 0, type.nullable});
+    if (edge && edge->cost.neurons >= kSmallMax)
+      edge->cost.neurons *= static_cast<double>(type.max) / kSmallMax;
+    if (edge && edge->cost.steps >= kSmallMax)
+      edge->cost.steps *= static_cast<double>(type.max) / kSmallMax;
+    return edge;
+  }
   try {
     const auto circuit = linker_.templates().circuitFor(linker_.templates().prepare(cast, {sample}),
                                                         kMeasuredNeurons);

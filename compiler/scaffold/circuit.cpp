@@ -30,11 +30,18 @@ Time Time::after(int64_t steps) const { return {anchor, checkedAdd(offset, steps
 Circuit::Circuit(const ast::Function* body, int64_t neuronBudget)
     : id(newCircuitId()), body(body), neuronBudget(neuronBudget) {}
 
+void Circuit::checkRoom(int64_t newNeurons) const {
+  const int64_t total = neurons + newNeurons;
+  if (total > neuronBudget) throw OverBudget{total};
+  if (total > kMaxNeurons)
+    throw Error(Fault::Limit, "{} neurons are past the limit of {}", total, kMaxNeurons);
+}
+
 NodeId Circuit::allocate(int64_t newNodes, int64_t newNeurons) {
-  if (neurons + newNeurons > neuronBudget) throw OverBudget{neurons + newNeurons};
-  if (neurons + newNeurons > kMaxNeurons || nodes + newNodes > kMaxElements) {
-    throw Error(Fault::Limit, "{} neurons are past the limit of {}",
-                neurons + std::max(newNeurons, newNodes), kMaxNeurons);
+  checkRoom(newNeurons);
+  if (nodes + newNodes > kMaxElements) {
+    throw Error(Fault::Limit, "{} neurons and junctions are past the limit of {}", nodes + newNodes,
+                kMaxElements);
   }
   neurons += newNeurons;
   return NodeId(std::exchange(nodes, nodes + newNodes));

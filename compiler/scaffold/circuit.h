@@ -123,6 +123,8 @@ class Circuit {
   /// `body` is null for a whole network.
   explicit Circuit(const ast::Function* body = nullptr, int64_t neuronBudget = kNever);
 
+  /// Throws if that many more neurons would pass the budget or the limit.
+  void checkRoom(int64_t newNeurons) const;
   /// Sets the population's `first`, and returns its nodes.
   Ref<Array> add(Population population);
   Ref<Array> addJunctions(Shape shape, Span span);

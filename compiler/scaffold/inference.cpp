@@ -24,7 +24,7 @@ int depthOf(const Signal& signal) {
 bool givesOnlySignals(const Circuit& circuit) {
   bool only = true;
   mapLeaves(resultOf(circuit), [&](const Value& leaf) {
-    only &= leaf.as<Signal>() != nullptr;
+    only &= leaf.as<Signal>() && !leaf.as<Signal>()->excess;
     return Value();
   });
   return only;
@@ -105,7 +105,9 @@ void Linker::addChoices(PendingCall& call, Variant variant, size_t parameter,
   const auto& parameters = variant.body->function.parameters;
   if (parameter == parameters.size()) return addChoice(call, std::move(variant), objections);
   const std::vector<Coding>& codings = parameters[parameter].codings;
-  const auto isHere = [&](const Port& port) { return port.parameter == parameter; };
+  const auto isHere = [&](const Port& port) {
+    return port.parameter == parameter && !port.isExcess;
+  };
 
   if (codings.empty() || std::ranges::none_of(variant.ports, isHere)) {
     for (Port& port : variant.ports) {
@@ -277,6 +279,7 @@ const Wiring& Linker::settle(Signal& signal, std::optional<Coding> wanted) {
     wiring = call->results[output];
   }
   signal.source = {};
+  if (signal.excess) settle(*signal.excess);
   signal.type = wiring.type;
   return signal.wirings.emplace_back(std::move(wiring));
 }

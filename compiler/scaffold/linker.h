@@ -16,6 +16,8 @@ class Evaluator {
   virtual ~Evaluator() = default;
   /// Runs a brick's body in the current circuit, and finishes it. False if its `when` is.
   virtual bool runBody(const Closure& body, BoundArguments arguments) = 0;
+  /// Evaluates only its `when`.
+  virtual bool admits(const Closure& body, BoundArguments arguments) = 0;
   virtual Value call(const Value& callee, Arguments arguments) = 0;
   /// The module std.casts.
   virtual Record& standardCasts() = 0;
@@ -68,6 +70,8 @@ class Linker {
 
   Ref<Signal> signalOf(Wiring wiring, Span span);
   Ref<Signal> input(std::string name, Ref<Stimulus> stimulus, Span span);
+  /// A current of each value plus `least`, which is negative.
+  Ref<Signal> signedSignal(const Ref<Signal>& excess, int64_t least);
   /// The values of `whole` at the given positions, in their shape.
   Ref<Signal> selection(const Ref<Signal>& whole, Ref<Array> positions);
   /// `value as coding`

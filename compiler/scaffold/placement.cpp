@@ -146,6 +146,12 @@ Value Linker::relocate(const Instance& instance) {
     result->owner = circuit().id;
     return result;
   };
+  const auto movedSignal = [&](const Signal& signal) {
+    const Wiring& own = signal.wirings.front();
+    Wiring wiring{own.type, moved(*own.nodes), placed(own.start), {}, instance.name};
+    if (own.done) wiring.done = placed(*own.done);
+    return signalOf(std::move(wiring), instance.call);
+  };
   Rewriter rewriter([&](const Value& leaf) -> std::optional<Value> {
     if (const auto* nodes = leaf.as<Array>(); nodes && nodes->owner == inner) return moved(*nodes);
     if (const auto* moment = leaf.as<MomentValue>(); moment && moment->owner == inner) {
@@ -153,10 +159,9 @@ Value Linker::relocate(const Instance& instance) {
     }
     const auto* signal = leaf.as<Signal>();
     if (!signal || signal->owner != inner) return std::nullopt;
-    const Wiring& own = signal->wirings.front();
-    Wiring wiring{own.type, moved(*own.nodes), placed(own.start), {}, instance.name};
-    if (own.done) wiring.done = placed(*own.done);
-    return signalOf(std::move(wiring), instance.call);
+    Ref<Signal> result = movedSignal(*signal);
+    if (signal->excess) result->excess = movedSignal(*signal->excess);
+    return result;
   });
   return rewriter.rewrite(resultOf(*instance.circuit));
 }

@@ -50,7 +50,7 @@ class Signal : public ObjectOf<Object::Kind::Signal> {
   /// Empty until it is settled. Then its own wiring, followed by the casts made of it so far.
   std::vector<Wiring> wirings;
   std::variant<std::monostate, FromInput, FromCall, FromSelection> source;
-  Ref<Signal> excess;  ///< For a signed input: the unsigned signal of each value less `min`.
+  Ref<Signal> excess;  ///< For a signed current, if it is known: the word of each value less `min`.
 };
 
 /// A step that depends on the data, such as the start of a signal behind a `done` neuron.

@@ -58,19 +58,25 @@ Ref<Signal> Linker::input(std::string name, Ref<Stimulus> stimulus, Span span) {
     return signalOf(deliver(*signal, type.coding), span);
   }
 
-  // A signed input is a current: its bits, weighted, and a constant that takes off the excess.
-  Wiring sum = deliver(*signal, Coding::Word);
-  const Ref<Array> bits = std::exchange(sum.nodes, circuit().addJunctions(type.shape, span));
-  sum.type = {Coding::Current, type.shape, type.max + least, least};
-  const NodeId begin = circuit().pulse({}, span);
-  for (int64_t i = 0; i < bits->size(); ++i) {
-    const auto to = NodeId(sum.nodes->words[i / type.bits()]);
-    const int bit = static_cast<int>(i % type.bits());
-    circuit().addWire({NodeId(bits->words[i]), to, std::ldexp(1.0, bit), 0}, span);
-    if (bit == 0) circuit().addWire({begin, to, static_cast<double>(least), 0}, span);
+  return signedSignal(signal, least);
+}
+
+/// The bits, weighted, and a constant that takes off the excess.
+Ref<Signal> Linker::signedSignal(const Ref<Signal>& excess, int64_t least) {
+  const Span span = excess->span;
+  const Wiring word = deliver(*excess, Coding::Word);
+  Wiring sum = word;
+  sum.nodes = circuit().addJunctions(word.type.shape, span);
+  sum.type = {Coding::Current, word.type.shape, std::max<int64_t>(0, word.type.max + least), least};
+  const NodeId start = circuit().pulse(word.start, span);
+  for (int64_t i = 0; i < word.nodes->size(); ++i) {
+    const auto to = NodeId(sum.nodes->words[i / word.type.bits()]);
+    const int bit = static_cast<int>(i % word.type.bits());
+    circuit().addWire({NodeId(word.nodes->words[i]), to, std::ldexp(1.0, bit), 0}, span);
+    if (bit == 0) circuit().addWire({start, to, static_cast<double>(least), 0}, span);
   }
   Ref<Signal> current = signalOf(std::move(sum), span);
-  current->excess = std::move(signal);
+  current->excess = signalOf(word, span);
   return current;
 }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/scaffold/linker.h"
 #include "compiler/values/convert.h"
+#include "compiler/values/operators.h"
 #include "runtime/support/limits.h"
 
 namespace spk {
@@ -29,8 +30,8 @@ class Fingerprint {
       append(argument.has_value());
       if (argument) add(*argument);
     }
-    for (const auto& [kind, parameter, argument, type] : variant.ports) {
-      append(kind == Port::Kind::Neurons, type.coding, type.max, type.min, type.nullable,
+    for (const auto& [kind, parameter, argument, type, isExcess] : variant.ports) {
+      append(kind == Port::Kind::Neurons, isExcess, type.coding, type.max, type.min, type.nullable,
              type.freeSteps);
       appendAll(type.shape);
     }
@@ -83,9 +84,20 @@ Variant Templates::prepare(Ref<Closure> body, BoundArguments arguments) const {
     const auto cutOut = [&](const Value& leaf) {
       if (const auto* signal = leaf.as<Signal>()) {
         variant.ports.push_back({Port::Kind::Signal, i, leaf, signal->type});
+        if (const Ref<Signal>& excess = signal->excess)
+          variant.ports.push_back({Port::Kind::Signal, i, excess, excess->type, true});
       } else if (coded && isConstant(leaf)) {
         const Ref<Array> values = toNumbers(leaf);
-        variant.ports.push_back({Port::Kind::Constant, i, values, typeOfConstant(*values)});
+        const SignalType type = typeOfConstant(*values);
+        variant.ports.push_back({Port::Kind::Constant, i, values, type});
+        if (type.min < 0 && !type.nullable) {
+          const Ref<Array> excess = toArray(applyBinary(ast::Operator::Subtract, values, type.min));
+          variant.ports.push_back({Port::Kind::Constant,
+                                   i,
+                                   excess,
+                                   {Coding::Word, type.shape, type.max - type.min},
+                                   true});
+        }
       } else if (const Ref<Array> neurons = leaf.object() ? leaf.object()->neurons() : nullptr) {
         variant.ports.push_back({Port::Kind::Neurons, i, neurons, {.shape = neurons->shape}});
       } else if (coded && !leaf.isNull()) {
@@ -120,7 +132,7 @@ void Templates::forget() {
 std::shared_ptr<const Circuit> Templates::build(const Variant& variant, int64_t neuronBudget) {
   const ast::Function& function = variant.body->function;
   auto circuit = std::make_shared<Circuit>(&function, neuronBudget);
-  const Linker::Inside inside(linker_, circuit.get());
+  const Linker::Inside building(linker_, circuit.get());
 
   BoundArguments arguments = variant.skeleton;
   auto port = variant.ports.begin();
@@ -128,8 +140,13 @@ std::shared_ptr<const Circuit> Templates::build(const Variant& variant, int64_t 
     std::optional<Value>& argument = arguments[i];
     if (!argument || port == variant.ports.end() || port->parameter != i) continue;
     argument = mapLeaves(*argument, [&](const Value& leaf) {
-      return leaf.object() == hole_.object() ? addPort(*circuit, *port++, function.parameters[i])
-                                             : leaf;
+      if (leaf.object() != hole_.object()) return leaf;
+      Value inside = addPort(*circuit, *port++, function.parameters[i]);
+      if (port != variant.ports.end() && port->isExcess) {
+        inside.as<Signal>()->excess =
+            addPort(*circuit, *port++, function.parameters[i]).as<Signal>();
+      }
+      return inside;
     });
   }
   circuit->portNodes = circuit->nodes;

@@ -16,7 +16,8 @@ struct Port {
   Kind kind;
   size_t parameter;
   Value argument;
-  SignalType type;  ///< As the body sees it.
+  SignalType type;        ///< As the body sees it.
+  bool isExcess = false;  ///< It goes with the port before it, which is signed.
 };
 
 /// One body of a brick, with a coding chosen for each port.

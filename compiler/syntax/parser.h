@@ -11,4 +11,12 @@ enum class Tests { Keep, Skip };
 /// The file as a function without parameters. Throws an Error at the first fault.
 std::unique_ptr<ast::Function> parse(const SourceFile& file, Tests tests);
 
+struct Token {
+  Span span;
+  bool isOperand;  ///< A name or a literal.
+};
+
+/// The tokens that the parser sees.
+std::vector<Token> tokensOf(const SourceFile& file);
+
 }  // namespace spk

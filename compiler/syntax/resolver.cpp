@@ -29,6 +29,8 @@ struct Scope {
   Context* context;
   Scope* outer;
   llvm::StringMap<Variable*> names;
+  std::vector<const Variable*> variables;
+  llvm::StringSet<> params;
 };
 
 class Resolver {
@@ -72,6 +74,7 @@ class Resolver {
           .note(entry->span.location(), "it was defined here");
     }
     entry = addVariable(*context().function, binding, assignable);
+    scope_->variables.push_back(entry);
   }
 
   void declare(Pattern& pattern, bool assignable = false) {
@@ -102,8 +105,7 @@ class Resolver {
     for (Definition* definition : definitions) resolveFunction(*definition->function);
 
     block.definesFunctions = !definitions.empty();
-    for (const auto& entry : scope.names) block.variables.push_back(entry.getValue());
-    std::ranges::sort(block.variables, {}, &Variable::slot);
+    block.variables = std::move(scope.variables);
   }
 
   void resolveLoop(Block& body) {
@@ -305,6 +307,7 @@ class Resolver {
   void visit(Param& node) {
     visit(node.fallback);
     declare(node.binding);
+    scope_->params.insert(node.binding.name);
   }
   void visit(Population& node) {
     visitAll(node.extents, node.fields);
@@ -312,6 +315,8 @@ class Resolver {
   }
   void visit(Input& node) {
     visit(node.value);
+    // So that -D and --input can give the same data by the same name.
+    if (scope_->params.erase(node.binding.name)) scope_->names.erase(node.binding.name);
     declare(node.binding);
   }
   void visit(If& node) {

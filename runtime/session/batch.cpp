@@ -18,8 +18,7 @@ Batch runBatch(const Image& image, const BatchPlan& plan, Console& console) {
   }
   const int64_t total = plan.repeats * manifest.runs;
   const int workers = plan.listener ? 1 : static_cast<int>(std::min<int64_t>(plan.threads, total));
-  const std::optional<Tick> limit =
-      plan.steps ? ticksIn(*plan.steps, manifest.ticksPerStep) : manifest.stopAfter;
+  const std::optional<Tick> limit = plan.limitFor(manifest);
 
   Batch batch{std::vector<std::vector<Reading>>(total)};
   std::atomic<int64_t> next = 0;
@@ -34,7 +33,7 @@ Batch runBatch(const Image& image, const BatchPlan& plan, Console& console) {
       if (run >= total) break;
       if (total > 1 && omp_get_thread_num() == 0) console.progress("runs", run, total);
       session.start({plan.seed, plan.firstNumber + run, run % manifest.runs}, plan.inputs);
-      if (plan.listener) plan.listener->onRun(manifest, session.machine());
+
       session.finish(limit);
       batch.runs[run] = session.read();
       stats += session.stats();

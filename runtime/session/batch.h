@@ -14,6 +14,11 @@ struct BatchPlan {
   int threads = 1;
   /// With a listener, the runs go one after another.
   SpikeListener* listener = nullptr;
+
+  std::optional<Tick> limitFor(const Manifest& manifest) const {
+    return steps ? std::min(ticksIn(*steps, manifest.ticksPerStep), kNever - 1)
+                 : manifest.stopAfter;
+  }
 };
 
 struct Batch {

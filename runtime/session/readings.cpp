@@ -30,7 +30,7 @@ class Trains {
 
 class Reader {
  public:
-  Reader(const Manifest& manifest, const Recorder& recorder, Machine& machine, Horizon horizon)
+  Reader(const Manifest& manifest, const Recorder& recorder, Machine* machine, Horizon horizon)
       : manifest_(manifest),
         recorder_(recorder),
         machine_(machine),
@@ -116,14 +116,14 @@ class Reader {
 
   Reading voltages(const Probe& probe) {
     Reading reading{.shape = probe.type.shape, .reals = std::vector(sizeOf(probe.type.shape), 0.0)};
-    for (const Tap& tap : probe.taps) reading.reals[tap.element] = machine_.voltage(tap.neuron);
+    for (const Tap& tap : probe.taps) reading.reals[tap.element] = machine_->voltage(tap.neuron);
     return reading;
   }
 
   Reading weights(const Probe& probe) {
     Reading reading{probe.type.shape};
     for (const SynapseId synapse : probe.synapses)
-      reading.reals.push_back(machine_.weight(synapse));
+      reading.reals.push_back(machine_->weight(synapse));
     return reading;
   }
 
@@ -193,7 +193,7 @@ class Reader {
 
   const Manifest& manifest_;
   const Recorder& recorder_;
-  Machine& machine_;
+  Machine* machine_;
   Horizon horizon_;
   Trains trains_;
 };
@@ -201,7 +201,7 @@ class Reader {
 }  // namespace
 
 std::vector<Reading> readProbes(const Manifest& manifest, const Recorder& recorder,
-                                Machine& machine, Horizon horizon) {
+                                Machine* machine, Horizon horizon) {
   Reader reader(manifest, recorder, machine, horizon);
   std::vector<Reading> readings;
   readings.reserve(manifest.probes.size());

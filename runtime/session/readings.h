@@ -21,7 +21,8 @@ struct Horizon {
   bool silent = false;  ///< No later tick would have a spike.
 };
 
+/// Only voltages and weights need the machine.
 std::vector<Reading> readProbes(const Manifest& manifest, const Recorder& recorder,
-                                Machine& machine, Horizon horizon);
+                                Machine* machine, Horizon horizon);
 
 }  // namespace spk

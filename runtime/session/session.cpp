@@ -66,6 +66,7 @@ void Session::start(const RunKey& key, const InputTrains& replacements) {
   lastInput_ = 0;
   machine_->reset(key);
   recorder_.clear();
+  if (listener_) listener_->onRun(manifest_, key);
   std::vector<Spike> spikes;
   for (size_t i = 0; i < manifest_.inputs.size(); ++i) {
     const auto& trains = manifest_.inputs[i].trains;
@@ -107,6 +108,7 @@ void Session::resume(std::optional<Tick> limit, std::span<const NeuronId> until)
   advance(limit, !until.empty());
   recorder_.stopAt(until, false);
   if (horizon_.silent) machine_->idleUntil(horizon_.end);
+  if (listener_) listener_->onEnd(now());
   stats_.steps = (now() + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
 }
 
@@ -122,9 +124,13 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
 
   const Stopwatch stopwatch(stats_.seconds);
   Halt halt = Halt::Stopped;
-  while (halt == Halt::Stopped && !stopped_) {
+  while (halt != Halt::Silent && !stopped_) {
     until_ = endsWhenComplete_ ? std::min(limit_, recorder_.completion()) : limit_;
-    halt = until_ > now() ? machine_->advance(until_, *this) : Halt::Reached;
+    if (until_ <= now()) break;
+    const bool singly = listener_ && listener_->readsEachTick();
+    if (singly) listener_->beforeTick(*machine_);
+    halt = machine_->advance(singly ? now() + 1 : until_, *this);
+    stopped_ |= console_.interrupted();
   }
   horizon_.silent = halt == Halt::Silent;
   horizon_.end = horizon_.silent && limit ? *limit : now();
@@ -134,7 +140,10 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
 bool Session::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
   stats_.spikes += neurons.size();
   stopped_ = recorder_.record(tick, neurons) || console_.interrupted();
-  if (listener_) listener_->onSpikes(tick, neurons);
+  if (listener_) {
+    listener_->onSpikes(tick, neurons);
+    stopped_ |= listener_->satisfied();
+  }
 
   if (tick > lastInput_) {
     if (spikesLeft_ < neurons.size())
@@ -161,7 +170,7 @@ void Session::refuseEndless(NeuronId example, std::string_view evidence) const {
 }
 
 std::vector<Reading> Session::read() {
-  return readProbes(manifest_, recorder_, *machine_, horizon_);
+  return readProbes(manifest_, recorder_, machine_.get(), horizon_);
 }
 
 RunStats Session::stats() const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "runtime/session/listener.h"
 #include "runtime/session/readings.h"
 #include "runtime/session/target.h"
 
@@ -25,17 +26,6 @@ struct RunStats {
 /// New spikes for some of the manifest's inputs, by their position there.
 using InputTrains = std::map<size_t, std::vector<Spike>>;
 
-/// Sees every spike of a run, beside the recorder.
-class SpikeListener {
- public:
-  virtual ~SpikeListener() = default;
-  /// A run is about to begin.
-  virtual void onRun(const Manifest& manifest, Machine& machine) = 0;
-  virtual void onSpikes(Tick tick, std::span<const NeuronId> neurons) = 0;
-  /// The run has ended, and `end` is its first tick that did not run.
-  virtual void onEnd(Tick /*end*/) {}
-};
-
 class Session : private SpikeSink {
  public:
   Session(const Image& image, int threads, Console& console);
@@ -56,7 +46,6 @@ class Session : private SpikeSink {
   /// Since `start`.
   RunStats stats() const;
   Tick now() const { return machine_->now(); }
-  Machine& machine() { return *machine_; }
 
   void listen(SpikeListener* listener) { listener_ = listener; }
   void showProgress(bool shown) { showsProgress_ = shown; }

@@ -24,7 +24,7 @@ class Console {
   virtual void progress(std::string_view /*activity*/, double /*done*/, double /*total*/) {}
 
   /// Safe to call from a signal handler.
-  void interrupt() { interrupted_.store(true, std::memory_order_relaxed); }
+  void interrupt(bool wanted = true) { interrupted_.store(wanted, std::memory_order_relaxed); }
   bool interrupted() const { return interrupted_.load(std::memory_order_relaxed); }
   void throwIfInterrupted() const {
     if (interrupted()) throw Interrupted();

@@ -24,22 +24,6 @@ fs::path draftBeside(const fs::path& path) {
   return path.string() + suffix.c_str();
 }
 
-void writeInPlace(const fs::path& path, const fs::path& shownAs,
-                  llvm::function_ref<void(llvm::raw_ostream&)> write) {
-  std::error_code problem;
-  llvm::raw_fd_ostream out(path.string(), problem);
-  check(problem, "write", shownAs);
-  out.SetBufferSize(1 << 18);
-  // The stream aborts the process if it dies with an error pending.
-  const auto settle = llvm::make_scope_exit([&] {
-    out.flush();
-    out.clear_error();
-  });
-  write(out);
-  out.flush();
-  check(out.error(), "write", shownAs);
-}
-
 }  // namespace
 
 std::unique_ptr<llvm::MemoryBuffer> readFile(const fs::path& path) {
@@ -48,18 +32,45 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const fs::path& path) {
   return std::move(*buffer);
 }
 
-void writeFile(const fs::path& path, llvm::function_ref<void(llvm::raw_ostream&)> write) {
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   std::error_code problem;
-  // A pipe or a device cannot be replaced.
-  if (fs::is_other(fs::status(path, problem))) return writeInPlace(path, path, write);
+  if (!fs::is_other(fs::status(path_, problem))) {
+    target_ = fs::weakly_canonical(fs::absolute(path_), problem);
+    spk::check(problem, "write", path_);
+    draft_ = draftBeside(target_);
+  }
+  problem.clear();
+  stream_ =
+      std::make_unique<llvm::raw_fd_ostream>((draft_.empty() ? path_ : draft_).string(), problem);
+  spk::check(problem, "write", path_);
+  stream_->SetBufferSize(1 << 18);
+}
 
-  const fs::path target = fs::weakly_canonical(fs::absolute(path), problem);
-  check(problem, "write", path);
-  const fs::path draft = draftBeside(target);
-  const auto discard = llvm::make_scope_exit([&] { llvm::sys::fs::remove(draft.string()); });
-  writeInPlace(draft, path, write);
-  fs::rename(draft, target, problem);
-  check(problem, "write", path);
+OutputFile::~OutputFile() {
+  // The stream aborts the process if it dies with an error pending.
+  stream_->flush();
+  stream_->clear_error();
+  if (!draft_.empty()) llvm::sys::fs::remove(draft_.string());
+}
+
+void OutputFile::check() const { spk::check(stream_->error(), "write", path_); }
+
+void OutputFile::commit() {
+  stream_->flush();
+  check();
+  std::error_code problem;
+  if (!draft_.empty()) fs::rename(draft_, target_, problem);
+  spk::check(problem, "write", path_);
+}
+
+void writeFile(const fs::path& path, llvm::function_ref<void(llvm::raw_ostream&)> write) {
+  OutputFile file(path);
+  write(file.stream());
+  file.commit();
+}
+
+bool hasExtension(const fs::path& path, llvm::StringRef extension) {
+  return extension.equals_insensitive(path.extension().string());
 }
 
 void writeFolder(const fs::path& path, llvm::function_ref<void(const fs::path&)> fill) {

@@ -13,7 +13,26 @@ namespace spk {
 /// The file's bytes, memory-mapped if it is large. No terminator follows them.
 std::unique_ptr<llvm::MemoryBuffer> readFile(const std::filesystem::path& path);
 
-/// Writes a file that appears whole or not at all.
+/// A file that appears whole at `commit`, or not at all.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  ~OutputFile();
+
+  llvm::raw_fd_ostream& stream() { return *stream_; }
+  /// Throws if a write has failed, so that long work need not go on in vain.
+  void check() const;
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path draft_;  ///< Empty for a pipe or a device, which cannot be replaced.
+  std::unique_ptr<llvm::raw_fd_ostream> stream_;
+};
+
+/// The same, in one call.
 void writeFile(const std::filesystem::path& path,
                llvm::function_ref<void(llvm::raw_ostream&)> write);
 
@@ -21,5 +40,8 @@ void writeFile(const std::filesystem::path& path,
 /// holds nothing but files that the new one has too, so a user's own files are never lost.
 void writeFolder(const std::filesystem::path& path,
                  llvm::function_ref<void(const std::filesystem::path&)> fill);
+
+/// In any letter case. `extension` has its dot.
+bool hasExtension(const std::filesystem::path& path, llvm::StringRef extension);
 
 }  // namespace spk

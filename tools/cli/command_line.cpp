@@ -96,6 +96,39 @@ void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
   app.add_flag("--json", flags.json, "Print one JSON object");
 }
 
+void requireOneFile(const CommonFlags& flags, bool takesSeveral) {
+  if (flags.files.size() > 1 && !takesSeveral)
+    throw CLI::ValidationError("FILE", "expected one file");
+}
+
+void addRecordingFlags(CLI::App& app, RunFlags& flags) {
+  RecordingRequest& recording = flags.recording;
+  app.add_option("--record", recording.patterns, "Record only these populations, bricks or neurons")
+      ->allow_extra_args(false)
+      ->type_name("PATTERN");
+  app.add_option("--spikes", recording.spikes, "Write the spikes to a .csv, .npy or .vcd file")
+      ->type_name("FILE");
+  app.add_option("--trace", recording.trace, "Write the voltages to a .csv, .npy or .vcd file")
+      ->type_name("FILE");
+  app.add_flag("--raster", recording.textRaster, "Print the spikes of a small run as text");
+  addAssignments(app, "--save", "Write an output to a .csv, .npy or .json file",
+                 [&](std::string name, std::string path) {
+                   flags.saves.emplace_back(std::move(name), std::move(path));
+                 })
+      ->type_name("NAME=FILE");
+}
+
+void addDebuggingFlags(CLI::App& app, RunFlags& flags) {
+  CLI::Option* why =
+      app.add_option("--why", flags.why, "Explain a spike or its absence, as in 'cell[3]@17'")
+          ->allow_extra_args(false)
+          ->type_name("NEURON@STEP");
+  addNumber(app, "--depth", flags.depth, 1, 1000, "Follow the causes back this far (default: 1)")
+      ->needs(why);
+  app.add_flag("--debug", flags.debug, "Step through the run at a prompt")->excludes(why);
+  app.add_flag("--check", flags.options.checks, "Report a signal that breaks its coding");
+}
+
 void parse(CLI::App& app, int argc, char** argv) {
   try {
     app.parse(argc, argv);
@@ -111,8 +144,7 @@ CompileFlags parseCompileFlags(int argc, char** argv) {
   CompileFlags flags;
   app.add_option("FILE", flags.files, "A .spk source or an imported network")
       ->required()
-      ->expected(1)
-      ->allow_extra_args(false)
+
       ->type_name("");
   app.add_option("-o", flags.output, "Where to write the image, or what --emit prints")
       ->type_name("PATH");
@@ -124,6 +156,11 @@ CompileFlags parseCompileFlags(int argc, char** argv) {
                  "Partition by the spikes in this file, from spkrun --spikes")
       ->type_name("FILE");
   app.add_flag("--verify", flags.verify, "Check the chip's emulator against the simulator");
+  CLI::Option* format =
+      app.add_flag("--format", flags.format, "Print one or more source files, laid out");
+  app.add_flag("--in-place", flags.inPlace, "Rewrite the files instead")->needs(format);
+  app.add_flag("--check", flags.check, "Only fail if a file is not laid out")->needs(format);
+  app.callback([&] { requireOneFile(flags, flags.format); });
   parse(app, argc, argv);
   return flags;
 }
@@ -140,14 +177,12 @@ RunFlags parseRunFlags(int argc, char** argv) {
                    flags.inputs.emplace_back(std::move(name), std::move(text));
                  });
   addNumber(app, "--runs", flags.runs, 1, kMaxRuns, "Run N times, with other draws each time");
-  app.add_option("--spikes", flags.spikes, "Write every spike to this CSV file")->type_name("FILE");
+  addRecordingFlags(app, flags);
+  addDebuggingFlags(app, flags);
   CLI::Option* test =
       app.add_flag("--test", flags.test, "Run the test blocks of one or more files");
   app.add_option("--only", flags.only, "Run only the tests whose names contain this")->needs(test);
-  app.callback([&] {
-    if (flags.files.size() > 1 && !flags.test)
-      throw CLI::ValidationError("FILE", "only --test takes several files");
-  });
+  app.callback([&] { requireOneFile(flags, flags.test); });
   parse(app, argc, argv);
   return flags;
 }

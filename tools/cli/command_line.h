@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/options.h"
+#include "tools/recording/recording.h"
 
 namespace spk {
 
@@ -18,12 +19,20 @@ struct CompileFlags : CommonFlags {
   std::filesystem::path profile;
   std::string emit;
   bool verify = false;
+  bool format = false;
+  bool inPlace = false;
+  bool check = false;
 };
 
 struct RunFlags : CommonFlags {
   std::vector<std::pair<std::string, std::string>> inputs;
   std::optional<int64_t> runs;
-  std::filesystem::path spikes;
+  RecordingRequest recording;
+  std::vector<std::pair<std::string, std::string>> saves;
+  std::vector<std::string> why;
+  int depth = 1;
+  bool debug = false;
+
   bool test = false;
   std::string only;
 };

@@ -49,6 +49,11 @@ Terminal::Terminal()
       colored_(interactive_ && !llvm::sys::Process::GetEnv("NO_COLOR")),
       nextDrawing_(Clock::now() + 500ms) {}
 
+void Terminal::forgetInterrupt() {
+  interrupt(false);
+  catchSignals(*this);
+}
+
 void Terminal::clear() {
   if (std::exchange(barShown_, false)) llvm::errs() << "\r\033[K";
 }

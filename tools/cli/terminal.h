@@ -22,6 +22,8 @@ class Terminal : public Console {
   void report(const Error& error);
   /// Takes the progress bar away.
   void clear();
+  /// Makes the next Ctrl-C a first one again.
+  void forgetInterrupt();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -7,14 +7,11 @@
 #include "compiler/readers/table.h"
 #include "compiler/results/results.h"
 #include "compiler/results/storage.h"
+#include "runtime/support/files.h"
 #include "targets/registry.h"
 
 namespace spk {
 namespace {
-
-bool hasExtension(const std::filesystem::path& path, llvm::StringRef extension) {
-  return extension.equals_insensitive(path.extension().string());
-}
 
 Job::Form formOf(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -61,7 +58,9 @@ Program Job::lower() {
   if (form_ == Form::Image) throw Error(Fault::File, "this is compiled already").at({file_});
   Lowered lowered = form_ == Form::Imported
                         ? lowerImported(readNodeLink(file_))
-                        : spk::lower(*evaluate(), interpreter_.options().optimize);
+                        : spk::lower(*evaluate(), interpreter_.options(), &interpreter_.console());
+  if (interpreter_.options().inspects) source_ = lowered.program;
+  signals_ = std::move(lowered.signals);
   outputs_ = lowered.outputs;
   return std::move(lowered.program);
 }
@@ -106,18 +105,50 @@ RunResult Job::run(const RunRequest& request) {
   return result;
 }
 
-std::vector<Value> Job::runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats) {
+const Program& Job::source() {
+  if (form_ == Form::Image) {
+    throw Error(Fault::File, "an image does not say how its neurons were connected in the source")
+        .at({file_})
+        .help("give the source, with --target for a chip: its spikes are the same");
+  }
+  image();
+  return source_;
+}
+
+Replay Job::replay(const RunRequest& request) {
+  const Program& program = source();
+  return {program, image(), planFor(request), interpreter_.console()};
+}
+
+SignalMonitor Job::monitor(SignalMonitor::Mode mode) {
+  const Manifest& manifest = source().manifest;
+  return {manifest, signals_, mode};
+}
+
+BatchPlan Job::planFor(const RunRequest& request) {
   const Manifest& manifest = image().manifest();
   const Options& options = interpreter_.options();
-  uint64_t& nextNumber = interpreter_.activity().nextRunNumber;
-  BatchPlan plan{options.seed, nextNumber,      repeats,         request.steps,
-                 {},           options.threads, request.listener};
+  BatchPlan plan{options.seed,   interpreter_.activity().nextRunNumber, 1, request.steps, {},
+                 options.threads};
   for (const auto& [name, data] : request.inputs) {
     auto [input, spikes] = encodeInput(manifest, name, data);
     plan.inputs[input] = std::move(spikes);
   }
+  return plan;
+}
+
+std::vector<Value> Job::runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats) {
+  BatchPlan plan = planFor(request);
+  plan.repeats = repeats;
+  Listeners listeners = request.listeners;
+  std::optional<SignalMonitor> checker;
+  if (interpreter_.options().checks)
+    listeners.add(checker.emplace(source().manifest, signals_, SignalMonitor::Mode::Checks));
+  if (!listeners.empty()) plan.listener = &listeners;
+
+  const Manifest& manifest = image_->manifest();
   Batch batch = runBatch(*image_, plan, interpreter_.console());
-  nextNumber += batch.runs.size();
+  interpreter_.activity().nextRunNumber += batch.runs.size();
   stats += batch.stats;
 
   std::vector<Value> results;

@@ -1,6 +1,8 @@
 // A file, from source to results. Every front end goes through this.
 #pragma once
 
+#include "compiler/debug/replay.h"
+#include "compiler/debug/signal_monitor.h"
 #include "compiler/eval/interpreter.h"
 #include "compiler/passes/lower.h"
 #include "runtime/session/batch.h"
@@ -12,7 +14,7 @@ struct RunRequest {
   std::optional<int64_t> steps;
   /// With a number, each output becomes a list that has an entry for each run.
   std::optional<int64_t> runs;
-  SpikeListener* listener = nullptr;
+  Listeners listeners;
 };
 
 struct RunResult {
@@ -40,15 +42,25 @@ class Job {
   /// Opens the image, or compiles the file for the options' target, unless that has been done.
   const Image& image();
 
+  /// Throws unless the program has such an output.
+  void requireOutput(std::string_view name) { outputs_.as<Record>()->at(name); }
   RunResult run(const RunRequest& request);
 
+  // These need `Options::inspects`, and a file that is not an image.
+  const Program& source();
+  Replay replay(const RunRequest& request);
+  SignalMonitor monitor(SignalMonitor::Mode mode);
+
  private:
+  BatchPlan planFor(const RunRequest& request);
   std::vector<Value> runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats);
 
   std::filesystem::path file_;
   Form form_;
   Interpreter interpreter_;
   Value outputs_;
+  Program source_;
+  std::vector<InnerSignal> signals_;
   std::unique_ptr<Image> image_;
 };
 

@@ -79,19 +79,33 @@ class FirstFault : public antlr4::DefaultErrorStrategy {
   const SourceFile& file_;
 };
 
-}  // namespace
-
-std::unique_ptr<ast::Function> parse(const SourceFile& file, Tests tests) {
+/// ANTLR counts code points. With one for each byte, its positions are offsets into the file.
+std::string asciiOf(const SourceFile& file) {
   if (file.text.size() > kMaxSourceBytes) {
     throw Error(Fault::Limit, "a source file holds at most {} MB", kMaxSourceBytes >> 20)
         .at({file.path})
         .help("read bulk data from a file of its own");
   }
-  // ANTLR counts code points. With one for each byte, its positions are offsets into the file.
   std::string ascii = file.text;
   std::ranges::replace_if(
       ascii, [](char c) { return !llvm::isASCII(c); }, '?');
-  antlr4::ANTLRInputStream input(ascii);
+  return ascii;
+}
+
+}  // namespace
+
+std::vector<Token> tokensOf(const SourceFile& file) {
+  antlr4::ANTLRInputStream input(asciiOf(file));
+  SpkLexer lexer(&input);
+  std::vector<Token> tokens;
+  for (const auto& token : filterTokens(file, lexer.getAllTokens(), Tests::Keep)) {
+    tokens.push_back({spanOf(file, *token), isAtom(token->getType())});
+  }
+  return tokens;
+}
+
+std::unique_ptr<ast::Function> parse(const SourceFile& file, Tests tests) {
+  antlr4::ANTLRInputStream input(asciiOf(file));
   SpkLexer lexer(&input);
   Tokens tokens = filterTokens(file, lexer.getAllTokens(), tests);
   tokens.push_back(lexer.nextToken());

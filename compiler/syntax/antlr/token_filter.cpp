@@ -55,7 +55,7 @@ class TokenFilter {
   Location here() const { return spanOf(file_, *in_[at_]).location(); }
 
   static bool isKeyword(size_t type) { return type >= Lexer::ALL && type <= Lexer::WHILE; }
-  static bool isAtom(size_t type) { return type >= Lexer::TRUE && type <= Lexer::STRING; }
+
   bool afterOperand() const { return isAtom(previousType_) || isOneOf(previous_, {")", "]", "}"}); }
   bool startsStatement() const { return previousType_ == Lexer::END || previous_ == "{"; }
 
@@ -175,6 +175,8 @@ Span spanOf(const SourceFile& file, const antlr4::Token& token) {
   return {&file, static_cast<uint32_t>(token.getStartIndex()),
           static_cast<uint32_t>(token.getStopIndex() + 1)};
 }
+
+bool isAtom(size_t type) { return type >= Lexer::TRUE && type <= Lexer::STRING; }
 
 Tokens filterTokens(const SourceFile& file, Tokens tokens, Tests tests) {
   return TokenFilter(file, std::move(tokens), tests).run();

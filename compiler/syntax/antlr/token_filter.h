@@ -13,6 +13,9 @@ using Tokens = std::vector<std::unique_ptr<antlr4::Token>>;
 
 Span spanOf(const SourceFile& file, const antlr4::Token& token);
 
+/// Whether tokens of this type are names or literals.
+bool isAtom(size_t type);
+
 /// Drops line ends that end no statement, turns keywords that are used as names into names, and
 /// refuses stray characters, unmatched brackets and nesting that would exhaust the stack.
 Tokens filterTokens(const SourceFile& file, Tokens tokens, Tests tests);

@@ -1,0 +1,97 @@
+#include "compiler/debug/patterns.h"
+
+#include <fnmatch.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+#include "compiler/passes/time_grid.h"
+
+namespace spk {
+namespace {
+
+/// In names, brackets are subscripts and never sets of characters.
+bool matchesGlob(std::string_view pattern, const std::string& name) {
+  std::string escaped;
+  for (const char c : pattern)
+    escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+}
+
+void addMatches(const Origins& origins, const Group& group, const std::string& pattern,
+                std::vector<NeuronId>& into) {
+  const bool labelled = !group.labels.empty();
+  const bool whole = (!labelled || !group.name.empty()) && picks(pattern, group.name);
+  auto [stem, subscript] = llvm::StringRef(pattern).split('[');
+  if (!whole && !labelled && (subscript.empty() || !matchesGlob(stem, group.name))) return;
+  std::string element = pattern;
+  if (!labelled) std::erase(element, ' ');
+  for (uint32_t id = group.first; id < group.first + group.count; ++id) {
+    if (whole || matchesGlob(element, origins.nameOf(NeuronId{id}))) into.push_back(NeuronId{id});
+  }
+}
+
+Error nothingMatches(const Origins& origins, const std::string& pattern) {
+  const std::string_view stem = llvm::StringRef(pattern).split('[').first;
+  std::vector<std::string> names;
+  for (const Group& group : origins.groups) {
+    if (group.name == stem) {
+      return Error(Fault::Name, "there is no neuron '{}'", pattern)
+          .note(origins[group.location],
+                fmt::format("'{}' has the shape {}", stem, formatShape(group.shape)));
+    }
+    names.push_back(group.name);
+    llvm::append_range(names, group.labels);
+  }
+  return Error(Fault::Name, "no neuron matches '{}'", pattern).help(suggestName(stem, names));
+}
+
+}  // namespace
+
+bool picks(std::string_view pattern, std::string_view name) {
+  return std::ranges::any_of(std::array{"", ".*", "#*"}, [&](const char* inside) {
+    return matchesGlob(fmt::format("{}{}", pattern, inside), std::string(name));
+  });
+}
+
+std::vector<NeuronId> neuronsMatching(const Origins& origins,
+                                      llvm::ArrayRef<std::string> patterns) {
+  std::vector<NeuronId> neurons;
+  for (const std::string& pattern : patterns) {
+    const size_t before = neurons.size();
+    for (const Group& group : origins.groups) addMatches(origins, group, pattern, neurons);
+    if (neurons.size() == before) throw nothingMatches(origins, pattern);
+  }
+  std::ranges::sort(neurons);
+  neurons.erase(std::ranges::unique(neurons).begin(), neurons.end());
+  return neurons;
+}
+
+Spike spikeNamed(const Origins& origins, Tick ticksPerStep, std::string_view text) {
+  const auto [name, step] = llvm::StringRef(text).rsplit('@');
+  if (step.empty())
+    throw Error(Fault::Value, "expected a neuron and a step, as in 'cell[3]@17', found '{}'", text);
+  std::vector<NeuronId> neurons = neuronsMatching(origins, {name.trim().str()});
+  const auto exact = std::ranges::find_if(
+      neurons, [&, name = name](NeuronId id) { return origins.nameOf(id) == name.trim(); });
+  if (exact == neurons.end() && neurons.size() > 1) {
+    throw Error(Fault::Value, "'{}' is {} neurons", name.str(), neurons.size())
+        .help(fmt::format("pick one, such as '{}'", origins.nameOf(neurons.front())));
+  }
+  return {tickFromText(step, ticksPerStep), exact == neurons.end() ? neurons.front() : *exact};
+}
+
+std::string stepText(Tick tick, Tick ticksPerStep) {
+  if (tick % ticksPerStep == 0) return std::to_string(tick / ticksPerStep);
+  return fmt::format("{}", static_cast<double>(tick) / static_cast<double>(ticksPerStep));
+}
+
+Tick tickFromText(std::string_view text, Tick ticksPerStep) {
+  double steps = 0;
+  if (text.empty() || !llvm::to_float(llvm::StringRef(text).trim(), steps) || !(steps >= 0)) {
+    throw Error(Fault::Value, "'{}' is not a step", text);
+  }
+  return TimeGrid(ticksPerStep).ticksIn(steps);
+}
+
+}  // namespace spk
