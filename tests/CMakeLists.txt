@@ -24,7 +24,7 @@ file(GLOB_RECURSE spk_suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/stdlib/*.spk language/*.spk)
 foreach(suite ${spk_suites})
   foreach(target sim)
-    add_test(NAME ${target}/${suite} COMMAND spkrun --test --target=${target} --threads 1 ${suite}
+    add_test(NAME ${target}/${suite} COMMAND spkrun --test --target=${target} --check --threads 1 ${suite}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
 endforeach()
