@@ -6,6 +6,7 @@ namespace spk::sim {
 namespace {
 
 constexpr size_t kCacheLine = 64;
+constexpr size_t kCachedRingBytes = size_t{4} << 20;
 constexpr size_t kMostRowsAhead = 24;
 
 /// Enough rows for the common delays, unless they would outweigh the network.
@@ -74,6 +75,7 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       rowsAhead_(rowsAhead(slotsToPrefetch_)),
       ring_(wiring.ring.data()),
       ringRows_(wiring.ringRows),
+      ringIsLarge_(ringRows_ * tables.neuronCount() * sizeof(Sum) > kCachedRingBytes),
       calendar_(std::max(ringRows_, calendarReach(tables))) {
   zeroRow(0);
 }
@@ -190,6 +192,12 @@ template <typename Weight>
   uint32_t busyPlaces = std::max<Tick>(ringBusyThrough_ - tick, 0) << code_.targetBits;
   for (const Row& row : rows) {
     if (rowsAhead_ > 0) prefetchRow((&row)[rowsAhead_]);
+    if (ringIsLarge_) {
+      const Row soon = (&row)[rowsAhead_ / 4];
+      for (size_t slot = soon.begin; slot < soon.end; ++slot) {
+        __builtin_prefetch(&ring[(routes[slot] + turn) & mask], 0, 2);
+      }
+    }
     for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
       const uint32_t route = routes[slot];
       if (route < busyPlaces) [[likely]] {

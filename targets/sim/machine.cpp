@@ -10,17 +10,24 @@
 namespace spk::sim {
 namespace {
 
-/// Every block looks at every spike, so each must have enough synapses or neurons to repay that.
-size_t blocksWorthHaving(const Tables& tables, int threads) {
-  constexpr size_t kWorkPerBlock = 400'000;
+/// Whether some neuron has a reason to act other than a spike that has just come.
+bool isLively(const ChunkModel& model) {
+  return llvm::any_of(model.bias, [](double bias) { return bias > 0; }) ||
+         llvm::any_of(model.odds, [](int64_t odds) { return odds > 0 && odds < kCertain; });
+}
+
+/// Every block looks at every spike, so each needs enough synapses or lively neurons to repay that.
+size_t blocksWorthHaving(const Tables& tables, size_t threads) {
+  constexpr size_t kSynapsesPerBlock = 400'000;
   constexpr size_t kSlotsPerRow = 8;
-  constexpr size_t kNeuronsPerBlock = 250'000;
-  const size_t neurons = std::max<size_t>(tables.neuronCount(), 1);
+  constexpr size_t kChunksPerBlock = 512;
   const size_t synapses = tables.routes.size();
-  const size_t bySize = (synapses + 8 * neurons) / kWorkPerBlock;
-  const size_t byRows =
-      std::max({size_t{2}, synapses / neurons / kSlotsPerRow, neurons / kNeuronsPerBlock});
-  return std::min({bySize, byRows, static_cast<size_t>(threads)});
+  const size_t bySynapses = std::min(synapses / kSynapsesPerBlock,
+                                     synapses / (tables.neuronCount() + 1) / kSlotsPerRow);
+  if (threads <= std::max<size_t>(bySynapses, 1)) return threads;
+  const size_t lively = llvm::count_if(
+      tables.modelOfChunk, [&](uint32_t model) { return isLively(tables.models[model]); });
+  return std::min(std::max(bySynapses, lively / kChunksPerBlock), threads);
 }
 
 /// About equal ranges of whole slices.
