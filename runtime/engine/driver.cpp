@@ -10,9 +10,9 @@ using namespace std::chrono_literals;
 constexpr auto kLap = 200us;
 constexpr int64_t kMaxLapTicks = 256;
 constexpr int64_t kMaxLapTicksWithThreads = 8;  // Activity can grow tenfold in a few ticks.
-// A meeting of threads costs about a microsecond. The gap keeps the choice from flapping.
-constexpr auto kTickWorthSharing = 6us;
-constexpr auto kTickNotWorthSharing = 3us;
+// Sharing a tick costs a few microseconds. The gap keeps the choice from flapping.
+constexpr auto kTickWorthSharing = 10us;
+constexpr auto kTickNotWorthSharing = 6us;
 
 }  // namespace
 
@@ -105,7 +105,8 @@ void Driver::pace() {
   const auto perTick = (time - lapStart_) / lapTicks_ + 1ns;
   lapStart_ = time;
   const int64_t most = threads_ > 1 ? kMaxLapTicksWithThreads : kMaxLapTicks;
-  ticksLeftInLap_ = lapTicks_ = std::clamp<int64_t>(kLap / perTick, 1, std::min(most, 2 * lapTicks_));
+  ticksLeftInLap_ = lapTicks_ =
+      std::clamp<int64_t>(kLap / perTick, 1, std::min(most, 2 * lapTicks_));
   parallel_ = threads_ > 1 && perTick > (parallel_ ? kTickNotWorthSharing : kTickWorthSharing);
   if (parallel_ && !crew_) crew_ = std::make_unique<Crew>(threads_);
 }
