@@ -3,11 +3,12 @@
 #include <array>
 
 #include "targets/sim/target.h"
+#include "targets/truenorth/target.h"
 
 namespace spk {
 
 std::span<const Target* const> allTargets() {
-  static const std::array targets = {&sim::target()};
+  static const std::array targets = {&sim::target(), &truenorth::target()};
   return targets;
 }
 

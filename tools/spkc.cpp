@@ -5,6 +5,8 @@
 #include "compiler/syntax/documentation.h"
 #include "compiler/syntax/formatter.h"
 #include "runtime/support/files.h"
+#include "targets/mapping/verify.h"
+#include "targets/registry.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
@@ -74,7 +76,18 @@ class Compilation {
     TargetOptions options = flags_.options.targetOptions;
     if (!flags_.profile.empty())
       options.spikeCounts = readSpikeCounts(flags_.profile, program.manifest.origins);
-    return job_.compile(std::move(program), *flags_.options.target, options, true);
+    const Target& target = *flags_.options.target;
+    if (!flags_.verify || &target == allTargets().front())
+      return job_.compile(std::move(program), target, options, true);
+
+    options.recordAll = true;
+    const Image& image = job_.compile(program, target, options, true);
+    const mapping::Verified verified =
+        mapping::verify(program, image, {flags_.options.seed, flags_.options.threads}, terminal_);
+    terminal_.print(fmt::format("verified: all {} spikes of {} {} match the simulator's",
+                                verified.spikes, verified.runs,
+                                verified.runs == 1 ? "run" : "runs"));
+    return image;
   }
 
   void writeImage() {

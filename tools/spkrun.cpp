@@ -4,6 +4,7 @@
 #include "compiler/debug/why.h"
 #include "compiler/eval/params.h"
 #include "compiler/values/printing.h"
+#include "targets/truenorth/run_model.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/debugger.h"
 #include "tools/cli/printing.h"
@@ -73,12 +74,46 @@ void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double bui
   if (!flags.json && result.stats.neurons > 0) terminal.print(describe(result.stats));
 }
 
+/// A model that IBM's tools wrote has no source: it takes spikes, and gives those of its output
+/// pins.
+void runTrueNorthModel(const RunFlags& flags, Terminal& terminal) {
+  if (!flags.steps)
+    throw Error(Fault::Run, "a TrueNorth model does not say how long to run")
+        .at({flags.files.front()})
+        .help("give --steps N");
+  const std::filesystem::path& path = flags.recording.spikes;
+  truenorth::ModelRun model{.model = flags.files.front(),
+                            .ticks = *flags.steps,
+                            .format = hasExtension(path, ".sfto") ? truenorth::SpikeFormat::Sfto
+                                                                  : truenorth::SpikeFormat::Csv,
+                            .chip = flags.options.targetOptions.chip,
+                            .seed = flags.options.seed,
+                            .threads = flags.options.threads};
+  if (!flags.stimulus.empty()) model.stimulus = flags.stimulus;
+  truenorth::ModelRunStats done;
+  const auto run = [&](llvm::raw_ostream& out) {
+    done = truenorth::runModel(model, out, terminal);
+  };
+  path.empty() ? run(flags.json ? llvm::nulls() : llvm::outs()) : writeFile(path, run);
+
+  const RunResult result{recordOf({{"output_spikes", done.outputSpikes}}),
+                         {done.neurons, done.synapses, *flags.steps, done.spikes,
+                          done.synapticEvents, done.runSeconds, done.cost}};
+  llvm::outs().flush();
+  flags.json ? printJson(result, done.buildSeconds, llvm::outs())
+             : terminal.print(describe(result.stats));
+}
+
 int run(RunFlags flags, Terminal& terminal) {
   Options& options = flags.options;
   const bool debugs = flags.debug || !flags.why.empty();
   options.inspects = debugs || options.checks || !flags.recording.trace.empty();
   options.targetOptions.recordAll = options.inspects || flags.recording.wanted();
   if (flags.test) return runTests(flags, terminal);
+  if (hasExtension(flags.files.front(), ".json") && truenorth::isModelFile(flags.files.front())) {
+    runTrueNorthModel(flags, terminal);
+    return 0;
+  }
 
   const auto started = std::chrono::steady_clock::now();
   RunRequest request{.steps = flags.steps, .runs = flags.runs};

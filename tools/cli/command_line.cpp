@@ -177,6 +177,8 @@ RunFlags parseRunFlags(int argc, char** argv) {
                    flags.inputs.emplace_back(std::move(name), std::move(text));
                  });
   addNumber(app, "--runs", flags.runs, 1, kMaxRuns, "Run N times, with other draws each time");
+  app.add_option("--stimulus", flags.stimulus, "The input spikes of a TrueNorth model file")
+      ->type_name("FILE");
   addRecordingFlags(app, flags);
   addDebuggingFlags(app, flags);
   CLI::Option* test =

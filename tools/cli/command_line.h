@@ -33,6 +33,7 @@ struct RunFlags : CommonFlags {
   int depth = 1;
   bool debug = false;
 
+  std::filesystem::path stimulus;
   bool test = false;
   std::string only;
 };
