@@ -64,7 +64,8 @@ WeightType narrowestType(double largestWeight, double largestSum) {
 
 /// `counts[k]` delays are above 2^(k-1) and at most 2^k.
 Tick commonDelayOf(const std::array<uint64_t, 64>& counts) {
-  const uint64_t total = std::accumulate(&counts[0], &counts[kShortDelayBits + 1], uint64_t{0});
+  constexpr int kShortBits = 11;
+  const uint64_t total = std::accumulate(&counts[0], &counts[kShortBits + 1], uint64_t{0});
   int bits = 0;
   for (uint64_t covered = counts[0]; covered < total - total / 100;) covered += counts[++bits];
   return Tick{1} << bits;

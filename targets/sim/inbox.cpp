@@ -9,15 +9,16 @@ constexpr size_t kCacheLine = 64;
 constexpr size_t kCachedRingBytes = size_t{4} << 20;
 constexpr size_t kMostRowsAhead = 24;
 
-/// Enough rows for the common delays. If those would outweigh the network, there is only the one
-/// row that visits need.
+/// Enough rows for the common delays, unless they would outweigh the network.
 Tick ringRowsFor(const Tables& tables, size_t sumBytes) {
   constexpr size_t kAlwaysAffordable = size_t{32} << 20;
+  constexpr Tick kMostRows = 2048;
   const RouteCode code = tables.code();
-  const size_t budget = std::max(kAlwaysAffordable, tables.routes.size() * 2 * sumBytes);
+  const size_t budget = std::max(kAlwaysAffordable, tables.weightBytes.size() * 2);
   const auto affordable = static_cast<Tick>(budget / (sumBytes << code.targetBits));
-  const auto rows = static_cast<Tick>(std::bit_ceil<uint64_t>(tables.figures.commonDelay));
-  return rows <= std::min({affordable, code.escape() / 2, Tick{1} << kShortDelayBits}) ? rows : 1;
+  const Tick rows =
+      std::min({tables.figures.commonDelay, affordable, code.escape() / 2, kMostRows});
+  return static_cast<Tick>(std::bit_floor<uint64_t>(std::max<Tick>(rows, 1)));
 }
 
 /// The length of a typical row in the block, or 0 if all rows will stay in the cache.
@@ -74,7 +75,6 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       rowsAhead_(rowsAhead(slotsToPrefetch_)),
       ring_(wiring.ring.data()),
       ringRows_(wiring.ringRows),
-      ringHoldsCommonDelays_(ringRows_ >= tables.figures.commonDelay),
       ringIsLarge_(ringRows_ * tables.neuronCount() * sizeof(Sum) > kCachedRingBytes),
       calendar_(std::max(ringRows_, calendarReach(tables))) {
   zeroRow(0);
@@ -100,7 +100,7 @@ uint64_t Inbox<Weight>::send(Tick tick, std::span<const NeuronId> senders, size_
   if (events == 0) return 0;
   for (const Row& row : rows.first(std::min(rows.size(), rowsAhead_))) prefetchRow(row);
   calendar_.turnTo(tick);
-  if (ringHoldsCommonDelays_ && ringPays(tick, events, restlessChunks)) {
+  if (ringPays(tick, events, restlessChunks)) {
     prepareRing(tick);
     sendByRing(tick, rows);
   } else {

@@ -103,8 +103,7 @@ class Inbox {
 
   Sum* ring_;
   Tick ringRows_;
-  bool ringHoldsCommonDelays_;
-  bool ringIsLarge_;           ///< Too large to count on the cache.
+  bool ringIsLarge_;  ///< Too large to count on the cache.
   bool ringIsZeroed_ = false;  ///< Until it is needed, only row 0 is, and the rest takes no memory.
   Tick ringBusyThrough_ = -1;  ///< The last tick for which the ring holds an arrival.
   Calendar<Arrival> calendar_;

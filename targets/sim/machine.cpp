@@ -22,8 +22,8 @@ size_t blocksWorthHaving(const Tables& tables, size_t threads) {
   constexpr size_t kSlotsPerRow = 8;
   constexpr size_t kChunksPerBlock = 512;
   const size_t synapses = tables.routes.size();
-  const size_t bySynapses =
-      std::min(synapses / kSynapsesPerBlock, synapses / (tables.neuronCount() + 1) / kSlotsPerRow);
+  const size_t bySynapses = std::min(synapses / kSynapsesPerBlock,
+                                     synapses / (tables.neuronCount() + 1) / kSlotsPerRow);
   if (threads <= std::max<size_t>(bySynapses, 1)) return threads;
   const size_t lively = llvm::count_if(
       tables.modelOfChunk, [&](uint32_t model) { return isLively(tables.models[model]); });

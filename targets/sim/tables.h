@@ -58,9 +58,6 @@ inline bool isWholeWithin(double value, double limit) {
   return std::abs(value) <= limit && value == static_cast<double>(static_cast<int64_t>(value));
 }
 
-/// Delays up to 2 to this power are short.
-constexpr int kShortDelayBits = 11;
-
 struct Figures {
   Tick ticksPerStep;
   WeightType weightType;
