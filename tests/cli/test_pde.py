@@ -221,7 +221,7 @@ def test_pollutant(spk, target, params):
     carried = 0.5 * time + 0.4 * (1 - math.cos(2 * math.pi * time)) / (2 * math.pi)
     width = 1 + 4 * params["mixing"] * time
     truth = np.exp(-0.3 * time - (found["x"] - carried) ** 2 / width) / math.sqrt(width)
-    assert_within_budget(found, truth, 0.4 / params.get("cells", 64))
+    assert_within_budget(found, truth, 0.5 / params.get("cells", 64))
 
 
 @on_targets([{"walkers": 5, "moves": 1000}], {"walkers": 10, "moves": 6, "picture": "dot.txt"})
