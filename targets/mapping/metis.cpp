@@ -1,4 +1,6 @@
-// METIS cuts graphs, not hypergraphs, so each net becomes a star around its first pin.
+// METIS cuts graphs, not hypergraphs, so each net becomes some edges. A star around the sender suits
+// meshes. A ring through all the pins suits layers, where what counts is that a sender's targets
+// stay together. As far as time allows both are tried, with several seeds.
 #include <metis.h>
 
 #include <algorithm>
@@ -6,6 +8,7 @@
 #include <cmath>
 #include <mutex>
 #include <stdexcept>
+#include <utility>
 
 #include "targets/mapping/hypergraph.h"
 
@@ -13,7 +16,11 @@ namespace spk::mapping {
 namespace {
 
 /// A larger net spans many parts however they are cut.
-constexpr size_t kLargestStar = 2000;
+constexpr size_t kLargestNet = 20'000;
+constexpr size_t kPinsInAllTries = 1'500'000;
+constexpr size_t kMostTries = 8;
+
+enum class Figure : uint8_t { Star, Ring };
 
 struct Edge {
   idx_t to;
@@ -27,27 +34,30 @@ struct Graph {
 };
 
 template <typename Visit>
-void forEachEdge(const Hypergraph& graph, Visit visit) {
+void forEachEdge(const Hypergraph& graph, Figure figure, Visit visit) {
   for (size_t net = 0; net < graph.pins.size(); ++net) {
     const std::span<const uint32_t> pins = graph.pins[net];
-    if (pins.size() > kLargestStar) continue;
-    // A net's rays tend to be cut together, and then cost only once.
+    if (pins.size() > kLargestNet) continue;
+    // A net's edges tend to be cut together, and then cost only once.
     const float weight = graph.weights[net] / std::sqrt(static_cast<float>(pins.size() - 1));
-    for (const uint32_t pin : pins.subspan(1)) visit(pins.front(), pin, weight);
+    for (size_t index = 1; index < pins.size(); ++index) {
+      visit(pins[figure == Figure::Star ? 0 : index - 1], pins[index], weight);
+    }
+    if (figure == Figure::Ring && pins.size() > 2) visit(pins.back(), pins.front(), weight);
   }
 }
 
-Graph starsOf(const Hypergraph& hypergraph) {
+Graph graphOf(const Hypergraph& hypergraph, Figure figure) {
   std::vector<size_t> ends(hypergraph.sizes.size() + 1);
   double total = 0;
-  forEachEdge(hypergraph, [&](uint32_t a, uint32_t b, float weight) {
+  forEachEdge(hypergraph, figure, [&](uint32_t a, uint32_t b, float weight) {
     ++ends[a + 1];
     ++ends[b + 1];
     total += 2 * weight;
   });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   Buffer<Edge> edges(ends.back());
-  forEachEdge(hypergraph, [&](uint32_t a, uint32_t b, float weight) {
+  forEachEdge(hypergraph, figure, [&](uint32_t a, uint32_t b, float weight) {
     edges[ends[a]++] = {static_cast<idx_t>(b), weight};
     edges[ends[b]++] = {static_cast<idx_t>(a), weight};
   });
@@ -83,26 +93,14 @@ std::vector<uint32_t> slice(std::span<const int32_t> sizes, int32_t capacity, ui
   return partOf;
 }
 
-}  // namespace
-
-std::vector<uint32_t> cutWithMetis(const Hypergraph& hypergraph, uint32_t parts, int32_t capacity) {
-  // METIS prints complaints if a part could come out empty, as it can with few or large vertices.
-  constexpr size_t kFewestInPart = 4;
-  std::vector<idx_t> sizes = hypergraph.sizes;
-  if (hypergraph.pins.size() == 0 || sizes.size() < kFewestInPart * parts) {
-    return slice(sizes, capacity, parts);
-  }
-  const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / parts;
-  for (idx_t& size : sizes) size = std::min(size, static_cast<idx_t>(mean / 2) + 1);
-
-  Graph graph = starsOf(hypergraph);
+/// `imbalance` is in thousandths of the mean part.
+std::vector<uint32_t> cutOnce(Graph graph, std::vector<idx_t> sizes, idx_t parts, idx_t imbalance,
+                              idx_t seed) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_SEED] = 1;
-  options[METIS_OPTION_UFACTOR] =
-      std::clamp(static_cast<idx_t>(1000 * (capacity / mean - 1)), 1, 200);
+  options[METIS_OPTION_SEED] = seed;
+  options[METIS_OPTION_UFACTOR] = imbalance;
   auto vertices = static_cast<idx_t>(sizes.size());
-  auto partCount = static_cast<idx_t>(parts);
   idx_t constraints = 1;
   idx_t cut = 0;
   std::vector<idx_t> partOf(vertices);
@@ -111,10 +109,49 @@ std::vector<uint32_t> cutWithMetis(const Hypergraph& hypergraph, uint32_t parts,
   const std::scoped_lock lock(generator);
   const int status = METIS_PartGraphKway(
       &vertices, &constraints, graph.starts.data(), graph.neighbours.data(), sizes.data(), nullptr,
-      graph.weights.data(), &partCount, nullptr, nullptr, options.data(), &cut, partOf.data());
+      graph.weights.data(), &parts, nullptr, nullptr, options.data(), &cut, partOf.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) throw std::logic_error("METIS refused a graph");
   return {partOf.begin(), partOf.end()};
+}
+
+double costOf(const Hypergraph& graph, std::span<const uint32_t> partOf, uint32_t parts) {
+  std::vector<size_t> lastNet(parts, graph.pins.size());
+  double cost = 0;
+  for (size_t net = 0; net < graph.pins.size(); ++net) {
+    int spans = 0;
+    for (const uint32_t pin : graph.pins[net]) spans += std::exchange(lastNet[partOf[pin]], net) != net;
+    cost += graph.weights[net] * (spans - 1);
+  }
+  return cost;
+}
+
+}  // namespace
+
+std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int32_t capacity) {
+  // The source's own order is a candidate too: populations are often layers.
+  std::vector<uint32_t> best = slice(graph.sizes, capacity, parts);
+  // METIS prints complaints if a part could come out empty, as it can with few or large vertices.
+  constexpr size_t kFewestInPart = 4;
+  std::vector<idx_t> sizes = graph.sizes;
+  if (graph.pins.size() == 0 || sizes.size() < kFewestInPart * parts) return best;
+  const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / parts;
+  for (idx_t& size : sizes) size = std::min(size, static_cast<idx_t>(mean / 2) + 1);
+  const idx_t imbalance = std::clamp(static_cast<idx_t>(1000 * (capacity / mean - 1)), 1, 200);
+
+  constexpr size_t kPinsOfALayer = 8;
+  const bool ringsFirst = graph.pins.itemCount() >= kPinsOfALayer * graph.pins.size();
+  const size_t tries = std::clamp<size_t>(kPinsInAllTries / graph.pins.itemCount(), 1, kMostTries);
+  double leastCost = costOf(graph, best, parts);
+  for (size_t attempt = 0; attempt < tries && leastCost > 0; ++attempt) {
+    const Figure figure = (attempt % 4 == 1) == ringsFirst ? Figure::Star : Figure::Ring;
+    std::vector<uint32_t> partOf = cutOnce(graphOf(graph, figure), sizes, parts, imbalance, attempt + 1);
+    const double cost = costOf(graph, partOf, parts);
+    if (cost >= leastCost) continue;
+    leastCost = cost;
+    best = std::move(partOf);
+  }
+  return best;
 }
 
 }  // namespace spk::mapping

@@ -9,10 +9,11 @@ namespace spk::mapping {
 namespace {
 
 constexpr int kRounds = 32;
+constexpr int kTriesInVisit = 8;  ///< While a net's surroundings are in the cache.
 constexpr double kFirstTemperature = 0.55;  ///< In typical nets.
 constexpr double kLastTemperature = 0.1;
 constexpr double kWorkForCutNet = 20'000;
-constexpr double kWorkForPin = 20;
+constexpr double kWorkForPin = 8;
 constexpr double kWorkForAny = 3e7;
 
 class Refiner {
@@ -97,8 +98,8 @@ class Refiner {
   /// Offers one pin of a cut net to another of the net's parts.
   void tryMove(double temperature) {
     work_ += 2;
-    cursor_ = cursor_ + 1 < cut_.size() ? cursor_ + 1 : 0;
-    const uint32_t net = cut_[cursor_];
+    if (++cursor_ / kTriesInVisit >= cut_.size()) cursor_ = 0;
+    const uint32_t net = cut_[cursor_ / kTriesInVisit];
     const uint32_t vertex = graph_.pins[net][dice_.below(graph_.pins[net].size())];
     const uint32_t from = partOf_[vertex];
     const std::span<const Span> spans = spansOf(net);
