@@ -10,24 +10,32 @@ from networks import Network
 from numpy.typing import NDArray
 
 
+def kind_of(column: NDArray[Any]) -> str:
+    return "integer" if column.dtype.kind == "i" else "1"
+
+
 def make_cells(b2: Any, network: Network) -> tuple[Any, str]:
     """Gives Brian2 its best case: integers where they do, and no array for a shared value."""
-    table = network.neurons
-    shared = {name: column[0].item() for name, column in table.items() if name != "initial"}
-    assert all((table[name] == value).all() for name, value in shared.items())
-    kind = "integer" if network.synapses["weight"].dtype.kind == "i" else "1"
-    coin = f" and rand() < {shared['p']}" if "p" in shared else ""
+    table = {"reset": np.zeros(1, int), "p": np.ones(1)} | network.neurons
+    table["keep"] = 1 - table.pop("decay")
+    initial = table.pop("initial")
+    assert not np.any(table["reset"] * (1 - table["keep"])), "the reset would decay"
+    varied = {name: column for name, column in table.items() if (column != column[0]).any()}
+    term = {name: name if name in varied else column[0].item() for name, column in table.items()}
+    kind = kind_of(network.synapses["weight"])
+    model = [f"v : {kind}", *(f"{name} : {kind_of(x)} (constant)" for name, x in varied.items())]
+    coin = "" if term["p"] == 1 else f" and rand() < {term['p']}"
     cells = b2.NeuronGroup(
-        table["initial"].size,
-        f"v : {kind}",
-        threshold=f"v > {shared['threshold']}{coin}",
-        reset="v = 0",
+        initial.size,
+        "\n".join(model),
+        threshold=f"v > {term['threshold']}{coin}",
+        reset=f"v = {term['reset']}",
     )
-    cells.v = table["initial"]
-    if shared["bias"]:
-        cells.run_regularly(f"v += {shared['bias']}", when="groups")
-    if shared["decay"]:
-        cells.run_regularly(f"v *= {1 - shared['decay']}", when="after_resets")
+    cells.set_states({"v": initial, **varied})
+    if term["bias"] != 0:
+        cells.run_regularly(f"v += {term['bias']}", when="groups")
+    if term["keep"] != 1:
+        cells.run_regularly(f"v *= {term['keep']}", when="after_resets")
     return cells, kind
 
 
