@@ -249,7 +249,7 @@ def test_ornstein_uhlenbeck(spk, target, params):
     assert_close(found["variance"], variance, variance * math.sqrt(2 / walkers))
 
 
-@on_targets([{}], {"reach": 2, "cells": 12, "time": 3, "walkers": 400})
+@on_targets([{}], {"reach": 2, "cells": 12, "walkers": 400})
 def test_ornstein_uhlenbeck_inverse(spk, target, params):
     found = solve(spk, PDE / "ornstein_uhlenbeck_inverse.spk", target, **params)
     tolerance = 0.05 * math.sqrt(40_000 / params.get("walkers", 40_000))
@@ -299,7 +299,7 @@ REFUSALS = {
     "pde.solve(pde.equation(square, drift: 1), 1)": "drift must be a list of 2 numbers",
     "pde.solve(pde.equation(rod), 1, at: 1.5)": "x = 1.5 is outside the domain",
     "pde.solve(pde.equation(square, diffusivity: fn(t) => 99), 1)": "states for each of",
-    "pde.steady(pde.equation(square, diffusivity: 1), at: zeros([20_000, 2]))": "fewer points",
+    "pde.steady(pde.equation(square, reaction: -1, source: 1), zeros([20_000, 2]))": "fewer points",
     "pde.grid({x: [0, 1]})": "a grid takes a record of axes",
     "pde.solve(pde.equation(rod), -1)": "time must be 0 or more",
     "pde.steady(pde.equation(rod, diffusivity: fn(t) => t))": "cannot have coefficients that take",
