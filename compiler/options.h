@@ -16,7 +16,8 @@ struct Options {
   std::vector<std::filesystem::path> libraryFolders;
   std::filesystem::path stdlib;  ///< Holds what `import std.…` finds.
   Objective objective = Objective::Neurons;
-  bool optimize = false;  ///< -O
+  bool optimize = false;     ///< -O
+  bool keepsSource = false;  ///< Whether the circuit and the flat network outlive compiling.
   /// Whether every neuron and every signal between bricks is wanted. It overrides -O.
   bool inspects = false;
   bool checks = false;  ///< --check. It needs `inspects`.

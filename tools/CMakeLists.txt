@@ -2,7 +2,11 @@ find_package(CLI11 REQUIRED)
 find_library(EDIT_LIBRARY edit REQUIRED)
 
 # What the programs and other front ends share.
-spk_library(spk_tools FOLDERS common recording PUBLIC spk_compiler spk_targets PRIVATE spk_readers spk_syntax)
+spk_library(spk_tools FOLDERS common recording report
+  PUBLIC spk_compiler spk_targets PRIVATE spk_readers spk_syntax)
+find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 REQUIRED)
+find_file(D3_LICENCE copyright PATHS /usr/share/doc/libjs-d3 NO_DEFAULT_PATH REQUIRED)
+spk_embed(spk_tools report/page.html report/page.css report/page.js ${D3_SCRIPT} ${D3_LICENCE})
 
 spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
 set_source_files_properties(cli/command_line.cpp PROPERTIES

@@ -10,6 +10,7 @@
 #include "tools/cli/command_line.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
+#include "tools/report/report.h"
 
 namespace spk {
 namespace {
@@ -44,7 +45,7 @@ class Compilation {
   Compilation(const CompileFlags& flags, Terminal& terminal)
       : flags_(flags),
         terminal_(terminal),
-        job_(flags.files.front(), withoutTarget(flags.options), terminal) {}
+        job_(flags.files.front(), optionsFor(flags), terminal) {}
 
   void run() {
     std::error_code ignored;
@@ -57,9 +58,10 @@ class Compilation {
   }
 
  private:
-  /// Without one, `run` and `load` are errors: an image cannot hold them.
-  static Options withoutTarget(Options options) {
-    options.target = nullptr;
+  static Options optionsFor(const CompileFlags& flags) {
+    Options options = flags.options;
+    options.target = nullptr;  // That makes `run` and `load` errors: an image cannot hold them.
+    options.keepsSource = !flags.report.empty();
     return options;
   }
 
@@ -94,6 +96,8 @@ class Compilation {
     const Image& image = compile();
     terminal_.throwIfInterrupted();
     if (!flags_.output.empty()) image.write(flags_.output);
+    if (!flags_.report.empty())
+      writeFile(flags_.report, [&](llvm::raw_ostream& out) { out << reportOf(job_); });
     terminal_.clear();
     if (flags_.json) return printJson(image.summary(), llvm::outs());
     llvm::outs() << describe(image.summary()) << '\n';

@@ -10,6 +10,7 @@
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
 #include "tools/recording/saved_outputs.h"
+#include "tools/report/report.h"
 
 namespace spk {
 namespace {
@@ -55,10 +56,25 @@ void explain(Job& job, const RunFlags& flags, const RunRequest& request) {
   }
 }
 
+void draw(Job& job, const RunFlags& flags, const RunResult& result, const RunSketch& sketch) {
+  for (const std::string& plot : flags.plots) {
+    const size_t sign = plot.find('=');
+    const std::string svg = plotOf(sign == std::string::npos ? "" : plot.substr(0, sign),
+                                   result.outputs, sketch.raster);
+    writeFile(plot.substr(sign + 1), [&](llvm::raw_ostream& out) { out << svg; });
+  }
+  if (!flags.report.empty())
+    writeFile(flags.report,
+              [&](llvm::raw_ostream& out) { out << reportOf(job, &result, &sketch); });
+}
+
 void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double buildSeconds,
                  Terminal& terminal) {
   for (const auto& [name, path] : flags.saves) job.requireOutput(name);
   Recording recording(flags.recording, job, request);
+  std::optional<RunSketch> sketch;
+  if (flags.recording.sketched)
+    sketch.emplace(job, recording, !flags.report.empty() && job.form() != Job::Form::Image);
   const RunResult result = job.run(request);
   recording.commit();
   terminal.clear();
@@ -71,6 +87,7 @@ void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double bui
   llvm::outs().flush();
   for (const auto& [name, path] : flags.saves)
     saveOutput(name, result.outputs.as<Record>()->at(name), path);
+  if (sketch) draw(job, flags, result, *sketch);
   if (!flags.json && result.stats.neurons > 0) terminal.print(describe(result.stats));
 }
 
@@ -107,7 +124,9 @@ void runTrueNorthModel(const RunFlags& flags, Terminal& terminal) {
 int run(RunFlags flags, Terminal& terminal) {
   Options& options = flags.options;
   const bool debugs = flags.debug || !flags.why.empty();
+  flags.recording.sketched = !flags.report.empty() || !flags.plots.empty();
   options.inspects = debugs || options.checks || !flags.recording.trace.empty();
+  options.keepsSource = !flags.report.empty();
   options.targetOptions.recordAll = options.inspects || flags.recording.wanted();
   if (flags.test) return runTests(flags, terminal);
   if (hasExtension(flags.files.front(), ".json") && truenorth::isModelFile(flags.files.front())) {

@@ -8,13 +8,15 @@ Follower::Follower(const Network& network, std::vector<NeuronId> followed, Watch
     : network_(network),
       followed_(std::move(followed)),
       watcher_(std::move(watcher)),
-      slots_(network.neurons.size(), kUnfollowed) {
+      slots_(network.neurons.size(), kUnfollowed),
+      feedsAny_(network.neurons.size()) {
   for (uint32_t slot = 0; slot < followed_.size(); ++slot) slots_[followed_[slot]] = slot;
   for (uint32_t id = 0; id < network.synapses.size(); ++id) {
     const Synapse& synapse = network.synapses[id];
     if (slots_[synapse.post] != kUnfollowed) feeds_.emplace_back(synapse.pre, SynapseId{id});
   }
   std::ranges::sort(feeds_);
+  for (const auto& feed : feeds_) feedsAny_[feed.first] = true;
   for (const Plasticity& plasticity : network.plasticity) {
     for (const SynapseId id : plasticity.synapses) {
       if (slots_[network.synapses[id].post] != kUnfollowed) learning_.insert(id);
@@ -45,11 +47,14 @@ void Follower::beforeTick(Machine& machine) {
 }
 
 void Follower::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
+  if (satisfied_) return;
   catchUp(tick);
   step(neurons);
   report(tick + 1);
 
-  std::vector<NeuronId> senders(neurons.begin(), neurons.end());
+  std::vector<NeuronId> senders;
+  std::ranges::copy_if(neurons, std::back_inserter(senders),
+                       [&](NeuronId id) { return feedsAny_[id]; });
   std::ranges::sort(senders);
   for (const NeuronId sender : senders) {
     for (const auto& [pre, id] :

@@ -54,6 +54,7 @@ class Follower : public SpikeListener {
   std::vector<NeuronId> followed_;
   Watcher watcher_;
   std::vector<uint32_t> slots_;  ///< For each neuron, its place in `followed_`.
+  std::vector<bool> feedsAny_;
   /// The synapses into followed neurons, by sender.
   std::vector<std::pair<NeuronId, SynapseId>> feeds_;
   std::set<SynapseId> learning_;

@@ -173,8 +173,9 @@ Value add(const Value& left, const Value& right) {
 
 Value multiply(const Value& left, const Value& right) {
   const auto isSequence = [](const Value& value) { return value.as<List>() || value.as<String>(); };
-  if (isSequence(left) && right.integer()) return repeated(left, *right.integer());
-  if (isSequence(right) && left.integer()) return repeated(right, *left.integer());
+  const auto isCount = [](const Value& value) { return value.integer() || value.boolean(); };
+  if (isSequence(left) && isCount(right)) return repeated(left, toInteger(right));
+  if (isSequence(right) && isCount(left)) return repeated(right, toInteger(left));
   return combineElements(
       left, right, [](int64_t a, int64_t b) { return checkedMultiply(a, b); },
       std::multiplies<double>());

@@ -18,6 +18,8 @@ class SpikeListener {
   virtual void onSpikes(Tick tick, std::span<const NeuronId> neurons) = 0;
   /// The run has stopped, and `end` is its first tick that did not run.
   virtual void onEnd(Tick /*end*/) {}
+  /// It comes after `onEnd`, when a whole run has finished.
+  virtual void afterRun(const Machine& /*machine*/) {}
   /// Whether it has seen enough for the run to stop.
   virtual bool satisfied() const { return false; }
 
@@ -40,6 +42,9 @@ class Listeners : public SpikeListener {
   }
   void onEnd(Tick end) override {
     for (SpikeListener* listener : all_) listener->onEnd(end);
+  }
+  void afterRun(const Machine& machine) override {
+    for (SpikeListener* listener : all_) listener->afterRun(machine);
   }
   bool readsEachTick() const override {
     return std::ranges::any_of(all_, &SpikeListener::readsEachTick);

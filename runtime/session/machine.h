@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "runtime/network/ids.h"
 
@@ -36,6 +37,19 @@ struct ChipCost {
   double joules = 0;
 };
 
+/// Where on a chip the work of a run was done.
+struct CostBreakdown {
+  struct Core {
+    uint64_t messages = 0;  ///< Sent.
+    uint64_t synapticEvents = 0;
+    double joules = 0;
+  };
+  std::vector<Core> cores;  ///< As Image::cores.
+  /// For each group of the manifest, with the helpers made for it. The seconds are those that cores
+  /// spent working, side by side, so they do not add up to the run's.
+  std::vector<ChipCost> groups;
+};
+
 class Machine {
  public:
   virtual ~Machine() = default;
@@ -64,6 +78,7 @@ class Machine {
   virtual uint64_t synapticEvents() const = 0;
   /// Since `reset`; nothing for the simulator.
   virtual std::optional<ChipCost> cost() const { return std::nullopt; }
+  virtual CostBreakdown costBreakdown() const { return {}; }
 };
 
 }  // namespace spk

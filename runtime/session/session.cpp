@@ -94,7 +94,10 @@ void Session::finish(std::optional<Tick> limit) {
   endsWhenComplete_ = true;
   const auto isSignal = [](const Probe& probe) { return probe.kind == Probe::Kind::Signal; };
   advance(limit, !manifest_.probes.empty() && std::ranges::all_of(manifest_.probes, isSignal));
-  if (listener_) listener_->onEnd(now());
+  if (listener_) {
+    listener_->onEnd(now());
+    listener_->afterRun(*machine_);
+  }
 
   const auto isVoltage = [](const Probe& probe) { return probe.kind == Probe::Kind::Voltage; };
   if (horizon_.silent && std::ranges::any_of(manifest_.probes, isVoltage)) {

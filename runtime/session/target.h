@@ -35,6 +35,14 @@ struct ImageSummary {
   uint64_t sourceSynapses = 0;
 };
 
+/// One core that is in use.
+struct CoreUse {
+  int chip = 0;
+  int x = 0;  ///< Its place in a picture of the chip.
+  int y = 0;
+  std::vector<std::pair<std::string_view, double>> shares;  ///< Of each resource, from 0 to 1.
+};
+
 /// A program compiled for one target. It never changes, so many machines can share it.
 class Image {
  public:
@@ -49,6 +57,7 @@ class Image {
 
   /// For people: resources used against available, and whatever was rounded or left unproved.
   virtual void report(llvm::raw_ostream& /*out*/) const {}
+  virtual std::vector<CoreUse> cores() const { return {}; }
   /// Prints a form of the target's own (--emit=mapped). Returns false if it has no such form.
   virtual bool emit(std::string_view /*form*/, llvm::raw_ostream& /*out*/) const { return false; }
 };

@@ -93,6 +93,8 @@ void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
             "The seed of the neurons' draws (default: 0)");
   addNumber(app, "--threads", options.threads, 1, kMaxThreads,
             "Use at most N threads (default: all)");
+  app.add_option("--report", flags.report, "Write a page that shows the program and its run")
+      ->type_name("FILE");
   app.add_flag("--json", flags.json, "Print one JSON object");
 }
 
@@ -110,6 +112,9 @@ void addRecordingFlags(CLI::App& app, RunFlags& flags) {
       ->type_name("FILE");
   app.add_option("--trace", recording.trace, "Write the voltages to a .csv, .npy or .vcd file")
       ->type_name("FILE");
+  app.add_option("--plot", flags.plots, "Draw an output, or 'raster', as SVG")
+      ->allow_extra_args(false)
+      ->type_name("[NAME=]FILE");
   app.add_flag("--raster", recording.textRaster, "Print the spikes of a small run as text");
   addAssignments(app, "--save", "Write an output to a .csv, .npy or .json file",
                  [&](std::string name, std::string path) {

@@ -12,6 +12,7 @@ struct CommonFlags {
   bool targetGiven = false;
   std::optional<int64_t> steps;
   bool json = false;
+  std::filesystem::path report;
 };
 
 struct CompileFlags : CommonFlags {
@@ -29,6 +30,7 @@ struct RunFlags : CommonFlags {
   std::optional<int64_t> runs;
   RecordingRequest recording;
   std::vector<std::pair<std::string, std::string>> saves;
+  std::vector<std::string> plots;
   std::vector<std::string> why;
   int depth = 1;
   bool debug = false;

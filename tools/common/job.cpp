@@ -56,10 +56,15 @@ std::unique_ptr<Circuit> Job::evaluate() {
 
 Program Job::lower() {
   if (form_ == Form::Image) throw Error(Fault::File, "this is compiled already").at({file_});
+  if (form_ == Form::Source) scaffold_ = evaluate();
   Lowered lowered = form_ == Form::Imported
                         ? lowerImported(readNodeLink(file_))
-                        : spk::lower(*evaluate(), interpreter_.options(), &interpreter_.console());
-  if (interpreter_.options().inspects) source_ = lowered.program;
+                        : spk::lower(*scaffold_, interpreter_.options(), &interpreter_.console());
+  if (interpreter_.options().inspects || interpreter_.options().keepsSource) {
+    source_ = lowered.program;
+  } else {
+    scaffold_.reset();
+  }
   signals_ = std::move(lowered.signals);
   outputs_ = lowered.outputs;
   return std::move(lowered.program);

@@ -29,6 +29,7 @@ class Job {
 
   Job(std::filesystem::path file, Options options, Console& console);
 
+  const std::filesystem::path& file() const { return file_; }
   Form form() const { return form_; }
   Interpreter& interpreter() { return interpreter_; }
 
@@ -46,8 +47,10 @@ class Job {
   void requireOutput(std::string_view name) { outputs_.as<Record>()->at(name); }
   RunResult run(const RunRequest& request);
 
-  // These need `Options::inspects`, and a file that is not an image.
+  // These need `Options::inspects` or `keepsSource`, and a file that is not an image.
   const Program& source();
+  /// Null for an imported network.
+  const Circuit* scaffold() const { return scaffold_.get(); }
   Replay replay(const RunRequest& request);
   SignalMonitor monitor(SignalMonitor::Mode mode);
 
@@ -59,6 +62,7 @@ class Job {
   Form form_;
   Interpreter interpreter_;
   Value outputs_;
+  std::unique_ptr<Circuit> scaffold_;
   Program source_;
   std::vector<InnerSignal> signals_;
   std::unique_ptr<Image> image_;

@@ -5,7 +5,7 @@
 
 namespace spk {
 
-Recording::Recording(const RecordingRequest& request, Job& job, RunRequest& run) {
+Recording::Recording(const RecordingRequest& request, Job& job, RunRequest& run) : job_(job) {
   if (!request.wanted()) return;
   const Manifest& manifest = job.image().manifest();
   subject_ = {manifest.origins, manifest.ticksPerStep,
@@ -16,56 +16,69 @@ Recording::Recording(const RecordingRequest& request, Job& job, RunRequest& run)
   for (uint32_t position = 0; position < subject_.neurons.size(); ++position)
     positions_[subject_.neurons[position]] = position;
 
-  if (!request.spikes.empty()) {
-    OutputFile& file = files_.emplace_back(request.spikes);
-    spikeWriters_.push_back(hasExtension(request.spikes, ".vcd")
-                                ? waveforms(file, subject_, false)
-                                : spikeTable(file, subject_, hasExtension(request.spikes, ".npy")));
+  if (const auto& path = request.spikes; !path.empty()) {
+    OutputFile& file = files_.emplace_back(path);
+    addSpikeWriter(keep(hasExtension(path, ".vcd")
+                            ? waveforms(file, subject_, false)
+                            : spikeTable(file, subject_, hasExtension(path, ".npy"))));
   }
-  if (!request.trace.empty()) {
-    const Network& network = job.source().network;
-    OutputFile& file = files_.emplace_back(request.trace);
-    traceWriter_ = hasExtension(request.trace, ".vcd")
-                       ? waveforms(file, subject_, true)
-                       : voltageTable(file, subject_, hasExtension(request.trace, ".npy"));
-    run.listeners.add(follower_.emplace(
-        network, subject_.neurons, [&](Tick first, Tick end, std::span<const NeuronState> states) {
-          traceWriter_->states(first, end, states);
-          return true;
-        }));
+  if (const auto& path = request.trace; !path.empty()) {
+    OutputFile& file = files_.emplace_back(path);
+    addVoltageWriter(
+        keep(hasExtension(path, ".vcd") ? waveforms(file, subject_, true)
+                                        : voltageTable(file, subject_, hasExtension(path, ".npy"))),
+        subject_.neurons);
   }
-  if (request.textRaster || files_.empty())
-    spikeWriters_.push_back(textRaster(rasterStream_, subject_));
+  if (request.textRaster || !request.hasWriter())
+    addSpikeWriter(keep(textRaster(rasterStream_, subject_)));
   run.listeners.add(*this);
 }
 
-void Recording::onRun(const Manifest& manifest, const RunKey& /*key*/) {
+void Recording::addSpikeWriter(Writer& writer) {
+  writers_.push_back(&writer);
+  spikeWriters_.push_back(&writer);
+}
+
+void Recording::addVoltageWriter(Writer& writer, std::vector<NeuronId> neurons) {
+  writers_.push_back(&writer);
+  const auto pass = [&writer](Tick first, Tick end, std::span<const NeuronState> states) {
+    writer.states(first, end, states);
+    return writer.wantsMore();
+  };
+  followed_.add(followers_.emplace_back(job_.source().network, std::move(neurons), pass));
+}
+
+void Recording::onRun(const Manifest& manifest, const RunKey& key) {
   if (manifest.origins.neuronCount() != positions_.size()) {
     throw Error(Fault::Run,
                 "the network differs from run to run, so one recording cannot hold them");
   }
-  for (const auto& writer : spikeWriters_) writer->beginRun();
-  if (traceWriter_) traceWriter_->beginRun();
+  for (Writer* writer : writers_) writer->beginRun();
+  followed_.onRun(manifest, key);
 }
 
 void Recording::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
+  followed_.onSpikes(tick, neurons);
   fired_.clear();
   for (const NeuronId neuron : neurons) {
     if (positions_[neuron] != kUnrecorded) fired_.push_back(positions_[neuron]);
   }
   if (fired_.empty()) return;
-  for (const auto& writer : spikeWriters_) writer->spikes(tick, fired_);
+  for (Writer* writer : spikeWriters_) writer->spikes(tick, fired_);
   for (const OutputFile& file : files_) file.check();
 }
 
 void Recording::onEnd(Tick end) {
-  for (const auto& writer : spikeWriters_) writer->endRun(end);
-  if (traceWriter_) traceWriter_->endRun(end);
+  followed_.onEnd(end);
+  for (Writer* writer : writers_) writer->endRun(end);
+}
+
+void Recording::afterRun(const Machine& machine) {
+  if (costs_.cores.empty()) costs_ = machine.costBreakdown();
 }
 
 void Recording::commit() {
-  for (const auto& writer : spikeWriters_) writer->finish();
-  if (traceWriter_) traceWriter_->finish();
+  for (Writer* writer : writers_) writer->finish();
   for (OutputFile& file : files_) file.commit();
 }
 

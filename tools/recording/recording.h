@@ -15,10 +15,10 @@ struct RecordingRequest {
   std::filesystem::path spikes;
   std::filesystem::path trace;
   bool textRaster = false;
+  bool sketched = false;  ///< Whether writers will be added to draw from.
 
-  bool wanted() const {
-    return !patterns.empty() || !spikes.empty() || !trace.empty() || textRaster;
-  }
+  bool hasWriter() const { return !spikes.empty() || !trace.empty() || textRaster || sketched; }
+  bool wanted() const { return !patterns.empty() || hasWriter(); }
 };
 
 class Recording : private SpikeListener {
@@ -26,26 +26,40 @@ class Recording : private SpikeListener {
   /// Adds itself to the listeners of `run`.
   Recording(const RecordingRequest& request, Job& job, RunRequest& run);
 
+  const Subject& subject() const { return subject_; }
+  void addSpikeWriter(Writer& writer);
+  void addVoltageWriter(Writer& writer, std::vector<NeuronId> neurons);
+
   /// Until this, no file appears.
   void commit();
   void printRaster(llvm::raw_ostream& out) const { out << raster_; }
+  /// Of the first run.
+  const CostBreakdown& costs() const { return costs_; }
 
  private:
   void onRun(const Manifest& manifest, const RunKey& key) override;
   void onSpikes(Tick tick, std::span<const NeuronId> neurons) override;
   void onEnd(Tick end) override;
+  void afterRun(const Machine& machine) override;
+  bool readsEachTick() const override { return followed_.readsEachTick(); }
+  void beforeTick(Machine& machine) override { followed_.beforeTick(machine); }
+  Writer& keep(std::unique_ptr<Writer> writer) { return *owned_.emplace_back(std::move(writer)); }
 
   static constexpr uint32_t kUnrecorded = kNoNeuron;
 
+  Job& job_;
+  Listeners followed_;
   Subject subject_;
   std::vector<uint32_t> positions_;  ///< Of each neuron among the subject's.
   std::vector<uint32_t> fired_;
   std::deque<OutputFile> files_;
   std::string raster_;
   llvm::raw_string_ostream rasterStream_{raster_};
-  std::vector<std::unique_ptr<Writer>> spikeWriters_;
-  std::unique_ptr<Writer> traceWriter_;
-  std::optional<Follower> follower_;
+  std::vector<std::unique_ptr<Writer>> owned_;
+  std::vector<Writer*> writers_;
+  std::vector<Writer*> spikeWriters_;
+  std::deque<Follower> followers_;
+  CostBreakdown costs_;
 };
 
 }  // namespace spk

@@ -27,6 +27,8 @@ class Writer {
   virtual void states(Tick /*first*/, Tick /*end*/, std::span<const NeuronState> /*states*/) {}
   virtual void endRun(Tick /*end*/) {}
   virtual void finish() {}
+  /// Whether it has a use for more states of this run.
+  virtual bool wantsMore() const { return true; }
 
  protected:
   int64_t run_ = -1;
