@@ -3,4 +3,4 @@ add_subdirectory(mapping)
 add_subdirectory(loihi)
 add_subdirectory(truenorth)
 
-spk_library(spk_targets FOLDERS . PUBLIC spk_sim spk_truenorth)
+spk_library(spk_targets FOLDERS . PUBLIC spk_sim spk_loihi spk_truenorth)

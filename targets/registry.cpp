@@ -2,13 +2,14 @@
 
 #include <array>
 
+#include "targets/loihi/target.h"
 #include "targets/sim/target.h"
 #include "targets/truenorth/target.h"
 
 namespace spk {
 
 std::span<const Target* const> allTargets() {
-  static const std::array targets = {&sim::target(), &truenorth::target()};
+  static const std::array targets = {&sim::target(), &loihi::target(), &truenorth::target()};
   return targets;
 }
 

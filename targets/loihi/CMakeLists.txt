@@ -1,9 +1,10 @@
+find_package(hwy REQUIRED CONFIG)
 find_package(simdjson REQUIRED CONFIG)
 
 spk_library(spk_loihi
   FOLDERS .
   PUBLIC spk_mapping spk_engine
-  PRIVATE nlohmann_json::nlohmann_json simdjson::simdjson)
+  PRIVATE hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson)
 
 # The built-in chip description, as a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS loihi1.json)

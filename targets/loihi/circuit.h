@@ -1,26 +1,17 @@
-// A configuration, decoded for running. Compartments are numbered through all the cores.
+// A configuration, decoded for running. Compartments are numbered through all the cores, each of
+// which starts a new bank.
 #pragma once
 
+#include "targets/loihi/bank.h"
 #include "targets/loihi/registers.h"
 #include "targets/mapping/lists.h"
 
 namespace spk::loihi {
 
-/// A compartment's registers.
-struct Soma {
-  int32_t bias;
-  int32_t threshold;
-  int16_t keepU;  ///< Out of kFullDecay.
-  int16_t keepV;
-  uint32_t core : 24;
-  uint32_t refractDelay : 7;
-  uint32_t noisy : 1;
-};
-
 struct Contact {
   uint32_t compartment;
   int16_t weight;  ///< In units.
-  uint8_t delay;   ///< In ticks.
+  uint16_t delay;  ///< In ticks.
 };
 
 /// One message of a spike.
@@ -31,29 +22,48 @@ struct Route {
 };
 
 struct Circuit {
+  struct Bank {
+    uint32_t core;
+    uint16_t noisy = 0;  ///< A bit for each compartment.
+  };
+
   /// The configuration has been checked. `neurons` counts the mapped network's.
   Circuit(const Configuration& configuration, uint32_t neurons);
 
   const Configuration& configuration;
   /// For each core, and one more for the end.
   std::vector<uint32_t> firstCompartment = {0};
-  std::vector<uint32_t> firstContact = {0};
 
-  Buffer<Soma> somas;
-  Buffer<CxState> initial;
-  Buffer<Contact> contacts;
+  std::vector<Bank> banks;
+  Buffer<BankRegisters> registers;
+  Buffer<BankState> initial;
 
   /// A sender is a compartment or, after all of those, an input.
-  Buffer<NeuronId> neuronOf;
+  Buffer<NeuronId> neuronOf;  ///< kNoNeuron for the unused end of a bank.
   Buffer<uint32_t> senderOf;
   mapping::Lists<Route> routes;  ///< From each sender.
+  /// In the order of the routes that first lead to them, so that a spike reads one stretch.
+  Buffer<Contact> contacts;
+  uint16_t longestDelay = 1;
 
   uint32_t compartments() const { return firstCompartment.back(); }
+  uint32_t coreOf(uint32_t compartment) const { return banks[compartment / kBankSize].core; }
   void write(uint32_t core, const Slot& slot, int64_t value);
 
  private:
   void addCore(const Core& core);
   void addRoutes();
+  Route routeTo(uint32_t core, int32_t axon);
+  void writeWeight(uint32_t core, const Slot& slot, int64_t value);
+
+  /// For each core's input axons, where the contacts start.
+  std::vector<std::vector<uint32_t>> axonStarts_;
 };
+
+/// One compartment's number, in banks of registers or of states.
+template <typename Banks, typename Bank>
+auto& at(Banks& banks, Column Bank::*column, uint32_t compartment) {
+  return (banks[compartment / kBankSize].*column)[compartment % kBankSize];
+}
 
 }  // namespace spk::loihi

@@ -1,17 +1,20 @@
 // The time and energy that a run would take on the chip.
 //
 // In a tick, each core sweeps its compartments in order, and sends each spike's messages as it
-// comes to them. A core takes in one message at a time. Messages that wait for it fill the buffers
-// of the links behind them, and a sender whose way is full stalls. The tick ends at the barrier.
+// comes to them. They go across the mesh and then down, and a link passes one at a time. A core
+// also takes in one at a time; once those that wait for it fill the buffers on the way, their
+// sender stalls. When all is done, the barrier ends the tick.
 #pragma once
 
-#include "targets/loihi/cores.h"
+#include "runtime/session/machine.h"
+#include "targets/loihi/circuit.h"
 
 namespace spk::loihi {
 
 class CostModel {
  public:
-  CostModel(const Circuit& circuit, std::span<const Activity> activity);
+  /// `active` counts each core's compartments that had a voltage, a bias or input in the last tick.
+  CostModel(const Circuit& circuit, std::span<const int32_t> active);
 
   void reset();
   /// Takes a tick's spikes: the inputs, and then the compartments in order. The ticks that were
@@ -21,9 +24,11 @@ class CostModel {
   ChipCost total(Tick now) const;
 
  private:
+  // Times are in nanoseconds from the start of the tick.
+
   /// A core's sweep, from the spike that it has come to.
   struct Sweep {
-    float time;  ///< In nanoseconds from the start of the tick.
+    float time;
     uint32_t core;
     const NeuronId* spike;
     const NeuronId* end;
@@ -31,24 +36,41 @@ class CostModel {
   struct Site {
     mapping::Board::Point tile;
     float compartments;
-    float perCompartment;  ///< Nanoseconds, at this tick.
-    float busyUntil;       ///< With the messages that it has been sent.
+    float sweepTime = 0;  ///< Without its spikes.
+    float busyUntil = 0;  ///< With the messages that it has been sent.
+
+    float perCompartment() const { return sweepTime / compartments; }
+  };
+  /// How many more messages, each way, take the link after a tile than the link before it.
+  struct Flow {
+    std::array<int32_t, 2> across, down;
+  };
+  /// The chip's figures that each message needs.
+  struct Pace {
+    float messageOut, messageIn, synapse, hopAcross, hopDown, linkBuffer;
+  };
+  struct Counts {
+    int64_t spikes, messages, contacts, hopsAcross, hopsDown;
   };
 
-  float sendAll();
-  float send(const Site* from, const Route& route, float time);
-  float sweepTo(const Sweep& sweep, uint32_t compartment, uint32_t from) const;
-  void measureIdleTick();
+  void startTick();
+  float sweepAll();
+  float send(uint32_t sender, mapping::Board::Point from, float time);
+  float busiestLink(std::span<const NeuronId> senders);
 
   const Circuit& circuit_;
   const Chip& chip_;
-  std::span<const Activity> activity_;
+  std::span<const int32_t> active_;
+  Pace pace_;
   double barrier_ = 0;
   std::vector<Site> sites_;
   std::vector<Sweep> sweeps_;
+  mapping::Board::Point mesh_{1, 1};
+  std::vector<Flow> flows_;
 
-  Cost sum_{};
-  Cost idleTick_{};
+  Counts counts_{};
+  Cost sum_{};  ///< Its energy leaves out what `counts_` has.
+  Cost quietTick_{};  ///< One without spikes, before its barrier.
   Tick counted_ = 0;
 };
 

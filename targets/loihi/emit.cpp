@@ -20,8 +20,18 @@ void forEachContact(const Circuit& circuit, uint32_t sender, Visit visit) {
   }
 }
 
-double inUnits(int32_t voltage) { return static_cast<double>(voltage) / kUnit; }
-double kept(int32_t keep) { return static_cast<double>(keep) / kFullDecay; }
+/// A compartment's numbers in units, and what it keeps as fractions.
+struct Soma {
+  double threshold, bias, u, v, keepU, keepV;
+
+  Soma(const Circuit& circuit, uint32_t id)
+      : threshold(1.0 * at(circuit.registers, &BankRegisters::threshold, id) / kUnit),
+        bias(1.0 * at(circuit.registers, &BankRegisters::bias, id) / kUnit),
+        u(1.0 * at(circuit.initial, &BankState::u, id) / kUnit),
+        v(1.0 * at(circuit.initial, &BankState::v, id) / kUnit),
+        keepU(1.0 * at(circuit.registers, &BankRegisters::keepU, id) / kFullDecay),
+        keepV(1.0 * at(circuit.registers, &BankRegisters::keepV, id) / kFullDecay) {}
+};
 
 /// A 0 or 1 for each tick of each input, in the first run.
 std::vector<std::string> sanafeTrains(const Circuit& circuit, const Manifest& manifest,
@@ -49,6 +59,79 @@ std::vector<std::string> sanafeTrains(const Circuit& circuit, const Manifest& ma
   return trains;
 }
 
+/// Each core is a group. SANA-FE has no host, so the inputs go on the cores after the last.
+class SanafeWriter {
+ public:
+  SanafeWriter(const Circuit& circuit, std::vector<std::string> trains, llvm::raw_ostream& out)
+      : circuit_(circuit), configuration_(circuit.configuration), trains_(std::move(trains)), out_(out),
+        hostPlace_(std::ssize(configuration_.coresByPlace())) {}
+
+  bool fitsOneChip() const {
+    const int64_t lastPlace = trains_.empty() ? hostPlace_ - 1 : placeOfInput(std::ssize(trains_) - 1);
+    return lastPlace < configuration_.chip.board.coresPerChip();
+  }
+
+  void writeGroups() const {
+    out_ << "network:\n  name: spk\n  groups:\n";
+    for (size_t core = 0; core < configuration_.cores.size(); ++core) {
+      out_ << fmt::format("    - name: c{}\n      attributes: []\n      neurons:\n", core);
+      for (uint32_t cx = 0; cx < configuration_.cores[core].cxCfg.size(); ++cx) {
+        const Soma soma(circuit_, circuit_.firstCompartment[core] + cx);
+        // SANA-FE rounds differently, so a decay that always clears v is written as complete.
+        out_ << fmt::format("        - {}: [threshold: {:#}, bias: {:#}, potential: {:#}, "
+                            "input_decay: {:#}, leak_decay: {:#}, reset: 0.0, reset_mode: hard]\n",
+                            cx, soma.threshold, soma.bias, soma.v, soma.keepU,
+                            soma.keepV * kFullDecay > 1 ? soma.keepV : 0);
+      }
+    }
+    if (!trains_.empty()) out_ << "    - name: in\n      attributes: []\n      neurons:\n";
+    for (size_t input = 0; input < trains_.size(); ++input) {
+      out_ << fmt::format("        - {}: [spikes: [{}]]\n", input, trains_[input]);
+    }
+  }
+
+  void writeEdges() const {
+    out_ << (circuit_.contacts.empty() ? "  edges: []\n" : "  edges:\n");
+    for (uint32_t sender = 0; sender < circuit_.neuronOf.size(); ++sender) {
+      forEachContact(circuit_, sender, [&](const Contact& contact) {
+        out_ << fmt::format("    - {} -> {}: [weight: {}, delay: {}]\n", nameOf(sender),
+                            nameOf(contact.compartment), contact.weight, contact.delay - 1);
+      });
+    }
+  }
+
+  void writeMappings() const {
+    out_ << "mappings:\n";
+    for (size_t core = 0; core < configuration_.cores.size(); ++core) {
+      out_ << fmt::format("  - c{}: [core: {}, synapse: loihi_sparse_synapse, dendrite: loihi_dendrites{}]\n",
+                          core, addressOf(configuration_.placeOf(configuration_.cores[core])),
+                          circuit_.longestDelay > 1 ? "_delay" : "");
+    }
+    for (int64_t input = 0; input < std::ssize(trains_); ++input) {
+      out_ << fmt::format("  - in.{}: [core: {}, soma: \"loihi_inputs[{}]\"]\n", input,
+                          addressOf(placeOfInput(input)), input % configuration_.chip.core.compartments);
+    }
+  }
+
+ private:
+  int64_t placeOfInput(int64_t input) const { return hostPlace_ + input / configuration_.chip.core.compartments; }
+  std::string addressOf(int64_t place) const {
+    const int cores = configuration_.chip.board.coresPerTile;
+    return fmt::format("{}.{}", place / cores, place % cores);
+  }
+  std::string nameOf(uint32_t sender) const {
+    if (sender >= circuit_.compartments()) return fmt::format("in.{}", sender - circuit_.compartments());
+    const uint32_t core = circuit_.coreOf(sender);
+    return fmt::format("c{}.{}", core, sender - circuit_.firstCompartment[core]);
+  }
+
+  const Circuit& circuit_;
+  const Configuration& configuration_;
+  std::vector<std::string> trains_;
+  llvm::raw_ostream& out_;
+  int64_t hostPlace_;
+};
+
 }  // namespace
 
 void LoihiImage::emitMapped(llvm::raw_ostream& out) const {
@@ -68,77 +151,29 @@ void LoihiImage::emitMapped(llvm::raw_ostream& out) const {
     out << (input == circuit.compartments() ? "host\n  " : "  ") << nameOf(input) << '\n';
     list(input);
   }
-  for (uint32_t cx = 0; cx < circuit.compartments(); ++cx) {
-    const Soma& soma = circuit.somas[cx];
-    if (const Core& core = configuration_.cores[soma.core];
-        cx == circuit.firstCompartment[soma.core]) {
-      out << fmt::format("chip {} core {}\n", core.address.chipId, core.address.coreId);
+  for (size_t index = 0; index < configuration_.cores.size(); ++index) {
+    const Core& core = configuration_.cores[index];
+    out << fmt::format("chip {} core {}\n", core.address.chipId, core.address.coreId);
+    for (uint32_t cx = 0, id = circuit.firstCompartment[index]; cx < core.cxCfg.size(); ++cx, ++id) {
+      const Soma soma(circuit, id);
+      out << fmt::format("  {} threshold {} bias {} u {} v {} keeps u {:.3f} v {:.3f}{}\n", nameOf(id),
+                         soma.threshold, soma.bias, soma.u, soma.v, soma.keepU, soma.keepV,
+                         core.cxProfileCfg[core.cxCfg[cx].cxProfile].enableNoise ? " noisy" : "");
+      list(id);
     }
-    out << fmt::format("  {} threshold {} bias {} u {} v {} keeps u {:.3f} v {:.3f}{}\n",
-                       nameOf(cx), inUnits(soma.threshold), inUnits(soma.bias),
-                       inUnits(circuit.initial[cx].u), inUnits(circuit.initial[cx].v),
-                       kept(soma.keepU), kept(soma.keepV), soma.noisy ? " noisy" : "");
-    list(cx);
   }
 }
 
 void LoihiImage::emitSanafe(llvm::raw_ostream& out) const {
   const Circuit circuit(configuration_, map_.chipNeurons);
-  const mapping::Board& board = configuration_.chip.board;
-  const uint32_t compartments = circuit.compartments();
-  const std::vector<std::string> trains = sanafeTrains(circuit, manifest_, map_.time);
-  // SANA-FE has no host, so inputs go on the cores after the last.
-  const int hostPlace = static_cast<int>(configuration_.coresByPlace().size());
-  const int inputsInCore = configuration_.chip.core.compartments;
-  const int places =
-      hostPlace + (static_cast<int>(trains.size()) + inputsInCore - 1) / inputsInCore;
-  const bool delays =
-      std::ranges::any_of(circuit.contacts, [](auto& each) { return each.delay > 1; });
-  if (places > board.coresPerChip() || map_.draws ||
-      std::ranges::any_of(circuit.contacts,
-                          [](auto& each) { return each.delay > kLongestSanafeDelay; })) {
+  const SanafeWriter writer(circuit, sanafeTrains(circuit, manifest_, map_.time), out);
+  if (map_.draws || circuit.longestDelay > kLongestSanafeDelay || !writer.fitsOneChip()) {
     throw Error(Fault::Target, "SANA-FE's Loihi has one chip, delays of at most {}, and no coins",
                 kLongestSanafeDelay);
   }
-
-  out << "network:\n  name: spk\n  groups:\n    - name: cx\n      attributes: []\n      neurons:\n";
-  for (uint32_t cx = 0; cx < compartments; ++cx) {
-    const Soma& soma = circuit.somas[cx];
-    out << fmt::format(
-        "        - {}: [threshold: {:#}, bias: {:#}, potential: {:#}, "
-        "input_decay: {:#}, leak_decay: {:#}, reset: 0.0, reset_mode: hard]\n",
-        cx, inUnits(soma.threshold), inUnits(soma.bias), inUnits(circuit.initial[cx].v),
-        kept(soma.keepU), kept(soma.keepV == 1 ? 0 : soma.keepV));
-  }
-  if (!trains.empty()) out << "    - name: in\n      attributes: []\n      neurons:\n";
-  for (size_t input = 0; input < trains.size(); ++input) {
-    out << fmt::format("        - {}: [spikes: [{}]]\n", input, trains[input]);
-  }
-
-  out << (circuit.contacts.empty() ? "  edges: []\n" : "  edges:\n");
-  for (uint32_t sender = 0; sender < circuit.neuronOf.size(); ++sender) {
-    const bool isInput = sender >= compartments;
-    forEachContact(circuit, sender, [&](const Contact& contact) {
-      out << fmt::format("    - {}.{} -> cx.{}: [weight: {}, delay: {}]\n", isInput ? "in" : "cx",
-                         isInput ? sender - compartments : sender, contact.compartment,
-                         contact.weight, contact.delay - 1);
-    });
-  }
-
-  out << "mappings:\n";
-  const auto at = [&](int place) {
-    return fmt::format("core: {}.{}", place / board.coresPerTile, place % board.coresPerTile);
-  };
-  for (uint32_t cx = 0; cx < compartments; ++cx) {
-    out << fmt::format(
-        "  - cx.{}: [{}, synapse: loihi_sparse_synapse, dendrite: loihi_dendrites{}]\n", cx,
-        at(configuration_.placeOf(configuration_.cores[circuit.somas[cx].core])),
-        delays ? "_delay" : "");
-  }
-  for (int input = 0; input < std::ssize(trains); ++input) {
-    out << fmt::format("  - in.{}: [{}, soma: \"loihi_inputs[{}]\"]\n", input,
-                       at(hostPlace + input / inputsInCore), input % inputsInCore);
-  }
+  writer.writeGroups();
+  writer.writeEdges();
+  writer.writeMappings();
 }
 
 }  // namespace spk::loihi

@@ -6,16 +6,16 @@ namespace spk::loihi {
 namespace {
 
 /// A block for each thread, unless that would make them too small to share out.
-std::vector<std::unique_ptr<Cores>> makeBlocks(const Circuit& circuit, std::span<Activity> activity,
+std::vector<std::unique_ptr<Cores>> makeBlocks(const Circuit& circuit, std::span<int32_t> active,
                                                size_t threads, Overflow overflow) {
   constexpr size_t kLeastCompartments = 1024;
-  const size_t cores = activity.size();
+  const size_t cores = active.size();
   const size_t count =
       std::max<size_t>(std::min({threads, cores, circuit.compartments() / kLeastCompartments}), 1);
   std::vector<std::unique_ptr<Cores>> blocks;
   for (size_t block = 0; block < count; ++block) {
     blocks.push_back(std::make_unique<Cores>(circuit, block * cores / count,
-                                             (block + 1) * cores / count, activity, overflow));
+                                             (block + 1) * cores / count, active, overflow));
   }
   return blocks;
 }
@@ -31,10 +31,10 @@ std::vector<Kernel*> kernelsOf(std::span<const std::unique_ptr<Cores>> blocks) {
 Emulator::Emulator(const Configuration& configuration, uint32_t neurons, int threads,
                    Overflow overflow)
     : circuit_(configuration, neurons),
-      activity_(configuration.cores.size()),
-      blocks_(makeBlocks(circuit_, activity_, threads, overflow)),
+      active_(configuration.cores.size()),
+      blocks_(makeBlocks(circuit_, active_, threads, overflow)),
       driver_(kernelsOf(blocks_), threads),
-      costs_(circuit_, activity_) {
+      costs_(circuit_, active_) {
   for (uint32_t core = 0; core < configuration.cores.size(); ++core) {
     for (const Slot& slot : configuration.cores[core].slots) {
       slots_.emplace(slot.registerId, std::pair(core, slot));
@@ -81,28 +81,29 @@ void Emulator::write(mapping::RegisterId target, int64_t value) {
     circuit_.write(core, slot, value);
     if (slot.field == Slot::kWgt) continue;
     const uint32_t compartment = circuit_.firstCompartment[core] + slot.index;
-    blockOf(compartment).wake(compartment);
+    blockOf(compartment).wake(compartment, now());
   }
 }
 
 CxState Emulator::state(NeuronId neuron) const {
   const uint32_t compartment = circuit_.senderOf[neuron];
-  return blockOf(compartment).state(compartment, now());
+  const Cores& block = blockOf(compartment);
+  return {block.read(&BankState::u, compartment), block.read(&BankState::v, compartment)};
 }
 
 Emulator::Voltage Emulator::voltage(NeuronId neuron) {
   const uint32_t compartment = circuit_.senderOf[neuron];
-  const Core& core = circuit_.configuration.cores[circuit_.somas[compartment].core];
+  const Core& core = circuit_.configuration.cores[circuit_.coreOf(compartment)];
   const int32_t level = core.dendriteSharedCfg.dsOffset == 0 ? state(neuron).u : state(neuron).v;
   return {level / kUnit, static_cast<double>(level % kUnit) / kUnit,
-          blockOf(compartment).wasClamped(compartment)};
+          blockOf(compartment).read(&BankState::clamped, compartment) != 0};
 }
 
 bool Emulator::coinAgrees(NeuronId neuron, Tick tick) const {
   const uint32_t compartment = circuit_.senderOf[neuron];
   const auto neverBias = neverBiases_.find(compartment);
   if (neverBias == neverBiases_.end()) return true;
-  const int32_t chance = circuit_.somas[compartment].bias - neverBias->second;
+  const int32_t chance = at(circuit_.registers, &BankRegisters::bias, compartment) - neverBias->second;
   return blockOf(compartment).randomByte(compartment, tick) >= mapping::kCertain - chance;
 }
 

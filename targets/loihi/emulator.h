@@ -33,7 +33,7 @@ class Emulator final : public mapping::Emulator, private SpikeSink {
   Cores& blockOf(uint32_t compartment) const;
 
   Circuit circuit_;
-  std::vector<Activity> activity_;
+  std::vector<int32_t> active_;  ///< Compartments, of each core.
   std::vector<std::unique_ptr<Cores>> blocks_;
   Driver driver_;
   CostModel costs_;

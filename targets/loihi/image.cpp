@@ -86,7 +86,7 @@ void LoihiImage::report(llvm::raw_ostream& out) const {
 
   const double msPerWord = chip.host.nanosecondsPerWord * 1e-6;
   if (copies > 1) out << fmt::format("{} of {} runs lie side by side\n", copies, manifest_.runs);
-  out << fmt::format("loading: {} words, {:.3g} ms; reading: {} probes, {:.3g} ms each time\n",
+  out << fmt::format("loading: {} words, {:.2f} ms; reading: {} probes, {:.2f} ms each time\n",
                      words, words * msPerWord, probes, probes * msPerWord);
   if (probes > counters) {
     out << fmt::format("there are more probes than counters: a board would run this {} times\n",

@@ -133,10 +133,12 @@ class Checker {
                   synapse.Dly < longestDelay(core.dendriteAccumCfg.delayBits),
               "a synapse's Dly is beyond its format or the core's delayBits");
     }
+    int64_t next = 0;
     for (const auto [first, length] : core.synapseMap) {
-      require(int64_t{first} + length <= std::ssize(core.synapses),
-              "an input axon reaches past the synapses");
+      require(first == next, "the input axons do not take the synapses in turn");
+      next += length;
     }
+    require(next == std::ssize(core.synapses), "the input axons do not match the synapses");
   }
 
   void checkHostTables(const Core& core) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "targets/loihi/image.h"
+#include "tests/unit/mapping/errors.h"
 #include "tests/unit/mapping/same_spikes.h"
 #include "tests/unit/test_files.h"
 
