@@ -16,7 +16,7 @@ namespace {
 
 constexpr Tick kTicks = 1000;
 constexpr int kTicksBetweenSpikes = 50;
-constexpr int kRepeats = 3;
+constexpr int kRepeats = 2;
 
 /// Every neuron has a type of its own, and sends to an axon anywhere on the chip. Its weights
 /// cancel on average, so its leak sets its rate.

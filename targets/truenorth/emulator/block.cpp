@@ -3,6 +3,32 @@
 #include <algorithm>
 
 namespace spk::truenorth {
+namespace {
+
+constexpr size_t kCacheLine = 64;
+/// How many spikes ahead `send` fetches what it will need.
+constexpr size_t kSpikesAhead = 24;
+/// When more cores than this run, the next is fetched while one is worked on.
+constexpr size_t kCoresInCache = 128;
+
+template <typename T>
+void prefetch(const T& object) {
+  for (size_t offset = 0; offset < sizeof(T); offset += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
+    asm volatile("");  // GCC drops a function that only prefetches.
+  }
+}
+
+/// Most spikes need only the rows that are in the cache already. False leaves it to `settle`.
+bool firesPlainly(CoreState& state, int n) {
+  int32_t& v = state.potential[n];
+  if (state.flags[n] >= CoreState::Special || v < state.threshold[n] || v > kMaxPotential)
+    return false;
+  v = state.flags[n] & CoreState::Subtracts ? v - state.threshold[n] : 0;
+  return true;
+}
+
+}  // namespace
 
 /// A core's random numbers for one tick. IBM's generator is not public, so only their
 /// distribution is the chip's.
@@ -50,13 +76,12 @@ Block::Block(const Model& model, std::span<const Route> routes, const EmulatorOp
 }
 
 const NeuronType& Block::typeOf(NeuronId neuron) const {
-  const uint8_t flags = states_[neuron / kCoreSize - firstCore_].flags[neuron % kCoreSize];
-  return flags & CoreState::Edited ? editedTypes_.find(neuron)->second
-                                   : model_.types[model_[neuron].type];
+  const auto edited = editedTypes_.find(neuron);
+  return edited != editedTypes_.end() ? edited->second : model_.types[model_[neuron].type];
 }
 
 void Block::load(NeuronId neuron) {
-  const uint32_t core = neuron / kCoreSize - firstCore_;
+  const uint32_t core = localCore(neuron);
   const int n = neuron % kCoreSize;
   const NeuronType& type = typeOf(neuron);
   const bool randomWeights = std::ranges::any_of(type.weights, &Amount::stochastic);
@@ -67,6 +92,8 @@ void Block::load(NeuronId neuron) {
   const bool irregular = random && !isGate;
   const bool guarded = options_.guardsRange && type.floor == kMaxThreshold;
   const bool saturates = type.saturates && !irregular && !guarded;
+  const bool subtracts = type.resetMode == ResetMode::Linear;
+  const bool special = type.noiseBits > 0 || type.resetMode == ResetMode::None || type.reset() != 0;
 
   CoreState& state = states_[core];
   for (int g = 0; g < kAxonTypes; ++g) {
@@ -75,10 +102,11 @@ void Block::load(NeuronId neuron) {
   const int leak = state.leak[n] = random ? 0 : type.leak.value();
   state.threshold[n] = type.threshold;
   state.floor[n] = -type.floor;
-  state.flags[n] &= CoreState::Raised | CoreState::Edited | CoreState::Lowered;
+  state.flags[n] &= CoreState::Raised | CoreState::Lowered;
   state.flags[n] |= (type.leakReversal ? CoreState::LeakReversal : 0) |
                     (saturates ? CoreState::Saturates : 0) | (random ? CoreState::Random : 0) |
-                    (irregular ? CoreState::Irregular : 0);
+                    (irregular ? CoreState::Irregular : 0) |
+                    (subtracts ? CoreState::Subtracts : 0) | (special ? CoreState::Special : 0);
   state.width = std::max(state.width, n + 1);
   schedules_[core].drifts |= leak > 0 || (leak < 0 && (!saturates || type.threshold == 0));
 }
@@ -103,7 +131,7 @@ void Block::reset(const RunKey& key) {
 
 inline void Block::wake(uint32_t core, Tick tick) {
   dueAt(tick)[core / 64] |= uint64_t{1} << (core % 64);
-  busySlots_ |= 1 << (tick % kSlots);
+  busySlots_ |= 1 << slotOf(tick);
 }
 
 void Block::setAlarm(uint32_t core, Tick now) {
@@ -129,17 +157,29 @@ Tick Block::nextEvent(Tick now) {
   }
   const Tick alarm = alarms_.empty() ? kNever : alarms_.top().first;
   if (busySlots_ == 0) return alarm;
-  return std::min(alarm, now + std::countr_zero(std::rotr(busySlots_, now % kSlots)));
+  return std::min(alarm, now + std::countr_zero(std::rotr(busySlots_, slotOf(now))));
 }
 
 std::span<const NeuronId> Block::update(Tick tick) {
   fired_.clear();
+  running_.clear();
   uint64_t* due = dueAt(tick);
   for (size_t w = 0; w < dueWords_; ++w) {
-    for (; due[w] != 0; due[w] &= due[w] - 1) runCore(w * 64 + std::countr_zero(due[w]), tick);
+    for (; due[w] != 0; due[w] &= due[w] - 1) running_.push_back(w * 64 + std::countr_zero(due[w]));
   }
-  busySlots_ &= ~(1 << (tick % kSlots));
+  for (size_t i = 0; i < running_.size(); ++i) {
+    if (running_.size() > kCoresInCache && i + 1 < running_.size()) fetch(running_[i + 1], tick);
+    runCore(running_[i], tick);
+  }
+  busySlots_ &= ~(1 << slotOf(tick));
   return fired_;
+}
+
+inline void Block::fetch(uint32_t core, Tick tick) {
+  const Crossbar& crossbar = model_.cores[firstCore_ + core].crossbar;
+  arrivalsAt(tick, core).forEach([&](int axon) { prefetch(crossbar.rows[axon]); });
+  prefetch(crossbar.axonTypes);
+  prefetch(states_[core]);
 }
 
 inline void Block::catchUp(uint32_t core, Tick now) {
@@ -163,7 +203,8 @@ void Block::runCore(uint32_t core, Tick tick) {
   bool restless = schedule.drifts;
   Dice dice(key_, model_.cores[firstCore_ + core].seed, tick);
   for (const int n : std::span(unsettled).first(done.unsettled)) {
-    if (settle(core, n, tick, axons, dice)) fired_.push_back(neuronAt(firstCore_ + core, n));
+    if (firesPlainly(state, n) || settle(core, n, tick, axons, dice))
+      fired_.push_back(neuronAt(firstCore_ + core, n));
     restless |= state.potential[n] >= state.threshold[n] || state.potential[n] < state.floor[n] ||
                 state.flags[n] >= CoreState::Irregular;
   }
@@ -224,28 +265,36 @@ inline bool Block::settle(uint32_t core, int index, Tick tick, const CoreBits& a
 }
 
 void Block::send(Tick tick, std::span<const NeuronId> senders) {
+  // Without a branch, many routes are on their way from memory at once.
+  inbound_.resize(senders.size());
+  size_t count = 0;
   for (const NeuronId sender : senders) {
-    const Route route =
+    const Route route = inbound_[count] =
         sender < routes_.size() ? routes_[sender] : Route{AxonId(sender - routes_.size()), 1};
-    const uint32_t core = route.axon / kCoreSize - firstCore_;
-    if (route.delay == 0 || core >= states_.size()) continue;
-    arrivalsAt(tick + route.delay, core).set(route.axon % kCoreSize);
-    wake(core, tick + route.delay);
-    activity_.hops += route.hops;
+    count += static_cast<int>(route.delay != 0) &
+             static_cast<int>(localCore(route.axon) < states_.size());
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const Route later = inbound_[std::min(i + kSpikesAhead, count - 1)];
+    prefetch(arrivalsAt(tick + later.delay, localCore(later.axon)));
+    const auto [axon, delay, hops] = inbound_[i];
+    arrivalsAt(tick + delay, localCore(axon)).set(axon % kCoreSize);
+    wake(localCore(axon), tick + delay);
+    activity_.hops += hops;
   }
 }
 
 void Block::setType(NeuronId neuron, const NeuronType& type, Tick now) {
-  const uint32_t core = neuron / kCoreSize - firstCore_;
+  const uint32_t core = localCore(neuron);
   catchUp(core, now);
   editedTypes_[neuron] = type;
-  states_[core].flags[neuron % kCoreSize] |= CoreState::Edited;
+
   load(neuron);
   wake(core, now);
 }
 
 Potential Block::potential(NeuronId neuron, Tick now) {
-  const uint32_t core = neuron / kCoreSize - firstCore_;
+  const uint32_t core = localCore(neuron);
   catchUp(core, now);
   const uint8_t flags = states_[core].flags[neuron % kCoreSize];
   return {states_[core].potential[neuron % kCoreSize],
@@ -253,12 +302,12 @@ Potential Block::potential(NeuronId neuron, Tick now) {
 }
 
 bool Block::wasDenied(NeuronId neuron, Tick tick) const {
-  const Schedule& schedule = schedules_[neuron / kCoreSize - firstCore_];
+  const Schedule& schedule = schedules_[localCore(neuron)];
   return schedule.next == tick + 1 && schedule.denied[neuron % kCoreSize];
 }
 
 void Block::setSynapse(AxonId axon, int neuron, bool connected) {
-  CoreState& state = states_[axon / kCoreSize - firstCore_];
+  CoreState& state = states_[localCore(axon)];
   Crossbar& own = editedCrossbars_.try_emplace(axon / kCoreSize, *state.crossbar).first->second;
   state.crossbar = &own;
   CoreBits& row = own.rows[axon % kCoreSize];

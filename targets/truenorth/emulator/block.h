@@ -82,15 +82,18 @@ class Block final : public Kernel {
 
   void load(NeuronId neuron);
   void catchUp(uint32_t core, Tick now);
+  void fetch(uint32_t core, Tick tick);
   void runCore(uint32_t core, Tick tick);
   int32_t stochasticInput(const NeuronType& type, uint32_t core, int index, const CoreBits& axons,
                           Dice& dice) const;
   bool settle(uint32_t core, int index, Tick tick, const CoreBits& axons, Dice& dice);
   void wake(uint32_t core, Tick tick);
   void setAlarm(uint32_t core, Tick now);
-  uint64_t* dueAt(Tick tick) { return &due_[tick % kSlots * dueWords_]; }
+  uint32_t localCore(uint32_t neuronOrAxon) const { return neuronOrAxon / kCoreSize - firstCore_; }
+  static size_t slotOf(Tick tick) { return static_cast<size_t>(tick) % kSlots; }
+  uint64_t* dueAt(Tick tick) { return &due_[slotOf(tick) * dueWords_]; }
   CoreBits& arrivalsAt(Tick tick, uint32_t core) {
-    return arrivals_[tick % kSlots * states_.size() + core];
+    return arrivals_[slotOf(tick) * states_.size() + core];
   }
 
   const Model& model_;
@@ -111,6 +114,8 @@ class Block final : public Kernel {
 
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
   std::vector<uint32_t> restless_;  ///< Cores that just ran, and may need an alarm.
+  std::vector<Route> inbound_;
+  std::vector<uint32_t> running_;
   std::vector<NeuronId> fired_;
   Activity activity_;
 };

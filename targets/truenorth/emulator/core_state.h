@@ -11,12 +11,14 @@ struct alignas(64) CoreState {
   enum Flag : uint8_t {
     LeakReversal = 1,
     Saturates = 2,  ///< Falling below `floor` needs no more than going back to it.
-    Raised = 4,     ///< In this run it was stopped at the lowest floor there is.
-    Edited = 8,     ///< The host has changed its type.
-    Random = 16,    ///< It has a stochastic synapse or leak; `settle` adds those, and any leak.
-    // From here on, a flag leaves the neuron to `settle` on every tick.
-    Irregular = 32,  ///< Its draws can matter even while it is between its thresholds.
-    Lowered = 64,    ///< In this run it was stopped at the highest potential there is.
+    Subtracts = 4,  ///< Its reset is linear.
+    // From here on, a spike needs more than these rows.
+    Special = 8,  ///< It has noise on its threshold, or a reset that is neither linear nor to 0.
+    Raised = 16,  ///< In this run it was stopped at the lowest floor there is.
+    Random = 32,  ///< It has a stochastic synapse or leak; `settle` adds those, and any leak.
+    // From here on, it is left to `settle` on every tick.
+    Irregular = 64,  ///< Its draws can matter even while it is between its thresholds.
+    Lowered = 128,   ///< In this run it was stopped at the highest potential there is.
   };
   template <typename T>
   using Row = std::array<T, kCoreSize>;

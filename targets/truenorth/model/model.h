@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/network/ids.h"
+#include "runtime/support/buffer.h"
 
 namespace spk::truenorth {
 
@@ -98,7 +99,7 @@ struct CoreNeuron {
   bool operator==(const CoreNeuron&) const = default;
 };
 
-struct Crossbar {
+struct alignas(64) Crossbar {
   std::array<CoreBits, kCoreSize> rows;  ///< For each axon, the neurons that it reaches.
   std::array<uint8_t, kCoreSize> axonTypes{};
 
@@ -125,7 +126,7 @@ struct Core {
 struct Model {
   /// Type 0 marks an unused neuron, which never fires.
   std::vector<NeuronType> types = {NeuronType()};
-  std::vector<Core> cores;  ///< A core's id is its index.
+  Buffer<Core> cores;  ///< A core's id is its index.
 
   /// Neurons are numbered core by core.
   const CoreNeuron& operator[](NeuronId id) const {
