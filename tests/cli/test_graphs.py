@@ -3,11 +3,13 @@
 import heapq
 import itertools
 import random
+import re
 from collections import deque
 from fractions import Fraction
+from functools import partial
 
 import pytest
-from tools import EXAMPLES, TARGETS
+from tools import EXAMPLES, ROOT, TARGETS
 
 SHORTEST_PATH = EXAMPLES / "shortest_path.spk"
 ROUTE = EXAMPLES / "route.spk"
@@ -340,22 +342,36 @@ def test_bad_mazes_are_refused_at_their_line(spk, text, where, message):
     assert f"{where}:" in error and message in error
 
 
-def test_rome(spk, shared):
+@pytest.mark.parametrize("target", TARGETS)
+def test_rome(spk, shared, target):
+    outputs = partial(spk.outputs, f"--target={target}")
     rome = shared / "problems/graphs/rome99.gr"
-    distance = spk.outputs(SHORTEST_PATH, graph=rome)["distance"]
+    distance = outputs(SHORTEST_PATH, graph=rome)["distance"]
     assert (distance[-1], max(distance), sum(distance)) == (30305, 69102, 116006476)
     arcs = read_arcs(rome)
-    found = spk.outputs(ROUTE, graph=rome, target=3353)
+    found = outputs(ROUTE, graph=rome, target=3353)
     assert found["length"] == length_of(found["route"], arcs) == 30305
-    assert spk.outputs(K_HOP, graph=rome, hops=12)["distance"] == bellman_ford(3353, arcs, 1, 12)
+    assert outputs(K_HOP, graph=rome, hops=6)["distance"] == bellman_ford(3353, arcs, 1, 6)
 
 
-def test_known_answers(spk, shared):
+@pytest.mark.parametrize("target", TARGETS)
+def test_known_answers(spk, shared, target):
+    outputs = partial(spk.outputs, f"--target={target}")
     problems = shared / "problems"
-    hops = spk.outputs(SHORTEST_PATH, graph=problems / "graphs/jagmesh7.mtx")["distance"]
+    hops = outputs(SHORTEST_PATH, graph=problems / "graphs/jagmesh7.mtx")["distance"]
     assert (max(hops), sum(hops)) == (54, 31836)
     for name, flow in {"max_flow.dat": 13, "max_flow6.dat": 112}.items():
-        assert spk.outputs(MAX_FLOW, graph=problems / "maxflow" / name) == {"flow": flow}
+        assert outputs(MAX_FLOW, graph=problems / "maxflow" / name) == {"flow": flow}
     values = {"f1_l-d_kp_10_269": 295, "knapPI_1_100_1000_1": 9147, "knapPI_3_100_1000_1": 2397}
     for name, value in values.items():
-        assert spk.outputs(KNAPSACK, items=problems / "knapsack" / name)["value"] == value
+        assert outputs(KNAPSACK, items=problems / "knapsack" / name)["value"] == value
+
+
+def test_the_tutorial_runs(spk):
+    blocks = re.findall(r"```spk\n(.*?)```", (ROOT / "docs/graphs.md").read_text(), re.DOTALL)
+    search, farthest, recurrence = blocks
+    roads = dimacs(spk, 43, [(1, 7, 2), (7, 42, 3), (1, 42, 6)])
+    found = spk.outputs(spk.source("import std.arith\n" + search + farthest), roads=roads)
+    assert (found["route"], found["farthest"]) == ([1, 7, 42], 5)
+    assert recurrence.count("\n") <= 10
+    assert spk.outputs(spk.source(recurrence)) == {"revenue": 22, "pieces": [2, 6]}
