@@ -2,10 +2,11 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
-from tools import CHIPS, EXAMPLES, TARGETS
+from tools import CHIPS, EXAMPLES, ROOT, TARGETS
 
 PDE = EXAMPLES / "pde"
 
@@ -364,3 +365,13 @@ def test_an_obj_file_may_be_written_in_other_ways(spk):
 )
 def test_a_bad_obj_file_is_refused(spk, text, message):
     assert message in spk.error(PDE / "sphere.spk", surface=spk.write("bad.obj", text))
+
+
+def test_the_tutorials_programs_run(spk):
+    page = (ROOT / "docs/pde.md").read_text()
+    game, rod, plate = (
+        spk.outputs(spk.source(program)) for program in re.findall(r"```spk\n(.*?)```", page, re.S)
+    )
+    assert f"is {game['rolls']['mean']:.2f}, with" in page
+    assert_close(np.array(rod["temperature"]["u"]), [8, 5.5], rod["temperature"]["stderr"])
+    assert 0 < plate["warmth"]["u"][0] < plate["warmth"]["u"][1] < 0.5
