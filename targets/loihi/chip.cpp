@@ -30,7 +30,7 @@ constexpr int kMostCores = 1 << 20;
 
 const json& builtIn() {
   static const json description = json::parse(
-#include "loihi1.inc"
+#include "loihi1.json.inc"
   );
   return description;
 }

@@ -1,6 +1,7 @@
 #include "tools/report/figures.h"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/values/convert.h"
 #include "tools/report/svg.h"

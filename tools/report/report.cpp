@@ -1,6 +1,7 @@
 // Gathers the page's data as one JSON value. page.js draws it.
 #include "tools/report/report.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
 
 #include <algorithm>
