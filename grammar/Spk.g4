@@ -56,7 +56,7 @@ operation
     | operation op = '^' operation                                             # binary
     | operation op = '|' operation                                             # binary
     | operation 'as' NAME                                                      # recode
-    | operation op = ('==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | NOT_IN) operation  # comparison
+    | operation (op = ('==' | '!=' | '<' | '<=' | '>' | '>=' | 'in') | 'not' 'in') operation  # comparison
     | op = 'not' operation                                                     # unary
     | operation op = 'and' operation                                           # binary
     | operation op = 'or' operation                                            # binary
@@ -118,7 +118,6 @@ INTEGER: DIGITS | '0x' [0-9A-Fa-f_]+ | '0b' [01_]+;
 FLOAT: (DIGITS '.' DIGITS? | '.' DIGITS) EXPONENT? | DIGITS EXPONENT;
 STRING: '"' (~["\\\n] | '\\' ~'\n')* '"' | '\'' (~['\\\n] | '\\' ~'\n')* '\'';
 
-NOT_IN: 'not' [ \t]+ 'in' [ \t];
 UPDATE: ('+' | '-' | '*' | '/' | '//' | '%' | '&' | '|' | '^' | '<<' | '>>') '=';
 END: '\n' | ';';
 COMMENT: '#' ~'\n'* -> skip;

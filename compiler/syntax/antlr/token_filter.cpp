@@ -68,7 +68,8 @@ class TokenFilter {
   }
 
   bool isUsedAsName() const {
-    if (previous_ == "." || previousType_ == Lexer::BRICK || textAt(1) == ":") {
+    if (previous_ == "." || previousType_ == Lexer::BRICK || previousType_ == Lexer::FN ||
+        textAt(1) == ":") {
       return typeAt(0) != Lexer::ELSE || textAt(1) != ":";
     }
     const bool beforeWord = typeAt(1) == Lexer::NAME || isKeyword(typeAt(1));

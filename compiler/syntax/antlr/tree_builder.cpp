@@ -237,7 +237,7 @@ class TreeBuilder {
     } else {
       chain.operands.push_back(expr(context->operation(0)));
     }
-    chain.operators.push_back(context->NOT_IN() ? Operator::NotIn
+    chain.operators.push_back(context->NOT() ? Operator::NotIn
                                                 : operatorSpelled(span(context->op).text()));
     chain.operands.push_back(expr(context->operation(1)));
     return chain;
