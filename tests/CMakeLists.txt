@@ -23,7 +23,7 @@ endforeach()
 file(GLOB_RECURSE spk_suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/stdlib/*.spk language/*.spk)
 foreach(suite ${spk_suites})
-  foreach(target sim)
+  foreach(target sim loihi truenorth)
     add_test(NAME ${target}/${suite} COMMAND spkrun --test --target=${target} --check --threads 1 ${suite}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()

@@ -107,6 +107,7 @@ bool Follower::step(std::span<const NeuronId> fired) {
     state.after = !state.fired       ? (1 - neuron.decay) * state.potential
                   : neuron.subtracts ? (1 - neuron.decay) * (state.potential - neuron.reset)
                                      : neuron.reset;
+    state.after += 0.0;  // Turns -0, which would be printed so, into 0.
     changing |= state.after != state.before || state.current != oldCurrent;
   }
   return changing;

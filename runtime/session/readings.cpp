@@ -116,7 +116,9 @@ class Reader {
 
   Reading voltages(const Probe& probe) {
     Reading reading{.shape = probe.type.shape, .reals = std::vector(sizeOf(probe.type.shape), 0.0)};
-    for (const Tap& tap : probe.taps) reading.reals[tap.element] = machine_->voltage(tap.neuron);
+    // Adding 0 turns the -0 that full decay leaves into 0.
+    for (const Tap& tap : probe.taps)
+      reading.reals[tap.element] = machine_->voltage(tap.neuron) + 0.0;
     return reading;
   }
 

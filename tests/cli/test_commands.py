@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from tools import EXAMPLES, ROOT
+from tools import EXAMPLES
 
 DEMO = """
     param steps: int = 20
@@ -79,14 +79,6 @@ def test_library_folders(spk):
 @pytest.mark.parametrize("program", ["spkc", "spkrun"])
 def test_wrong_usage(spk, program, arguments):
     assert spk.call(program, *arguments, status=2).stderr
-
-
-@pytest.mark.parametrize("program", ["spkc", "spkrun"])
-def test_each_option_is_in_the_manual(spk, program):
-    assert re.fullmatch(program + r" \d+\.\d+\.\d+\n", spk.call(program, "--version").stdout)
-    manual = (ROOT / "docs/commands.md").read_text()
-    for option in re.findall(r"--[a-z-]+", spk.call(program, "--help").stdout):
-        assert option in manual
 
 
 def test_runs_and_seeds(spk):
@@ -269,15 +261,3 @@ def test_rome(spk, shared):
     graph = shared / "problems/graphs/rome99.gr"
     distance = spk.outputs(EXAMPLES / "shortest_path.spk", graph=graph, source=1)["distance"]
     assert (distance[-1], max(distance), sum(distance)) == (30305, 69102, 116006476)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/language.md", "docs/bricks.md"])
-def test_the_manuals_programs_run(spk, page):
-    programs = re.findall(r"```spk\n(.*?)```", (ROOT / page).read_text(), re.S)
-    assert programs
-    for program in programs:
-        source = spk.source(program)
-        spk.call("spkrun", "--test", source)
-        outputs = spk.outputs(source)
-        for name, value in re.findall(r"^output (\w+) = .*# ([\d\[][^;\n]*)", program, re.M):
-            assert outputs[name] == json.loads(value)

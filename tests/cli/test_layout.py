@@ -1,5 +1,7 @@
 """spkc --format."""
 
+from tools import ROOT
+
 UNTIDY = """
 
 ## Doubles.
@@ -50,3 +52,10 @@ def test_a_file_that_does_not_parse_is_left_alone(spk):
     path = spk.write("a.spk", "let  x = = 1")
     assert "[syntax]" in spk.error("--format", "--in-place", path, program="spkc")
     assert path.read_text() == "let  x = = 1"
+
+
+def test_the_projects_sources_are_laid_out(spk):
+    folders = ["stdlib", "examples", "tests"]
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.spk")]
+    assert len(sources) > 100
+    spk.call("spkc", "--format", "--check", *sources)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
-CHIPS = ["truenorth"]
+CHIPS = ["loihi", "truenorth"]
 TARGETS = ["sim", *CHIPS]
 
 

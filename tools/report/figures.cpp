@@ -1,6 +1,9 @@
 #include "tools/report/figures.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "compiler/values/convert.h"
@@ -9,6 +12,7 @@
 namespace spk {
 namespace {
 
+constexpr std::array kAxisNames = {"x", "t", "time"};
 constexpr int64_t kShortestLine = 8;
 constexpr int64_t kSmallestHeatMap = 25;
 /// A record with more fields is one table.
@@ -37,13 +41,14 @@ void findCompanions(Figure& figure, const std::string& field, Record& siblings) 
     const Ref<Array> other = name == field ? nullptr : numbersIn(siblings.find(name));
     return other && other->shape == figure.value.as<Array>()->shape ? Value(other) : Value();
   };
-  for (const char* name : {"x", "t", "time"}) {
+  for (const char* name : kAxisNames) {
     if (!figure.x.isNull()) break;
     figure.x = companion(name);
     figure.xName = figure.x.isNull() ? "index" : name;
   }
-  figure.error = companion(field + "_stderr");
-  if (figure.error.isNull() && !field.ends_with("stderr")) figure.error = companion("stderr");
+  if (field.ends_with("stderr")) return;
+  figure.errorName = siblings.find(field + "_stderr") ? field + "_stderr" : "stderr";
+  figure.error = companion(figure.errorName);
 }
 
 void collect(Record& record, const std::string& path, std::vector<Figure>& figures) {
@@ -62,16 +67,15 @@ void collect(Record& record, const std::string& path, std::vector<Figure>& figur
       figure = {Figure::Kind::HeatMap, figure.name, numbers};
     }
   }
-  // What serves as another line's axis or band needs no line of its own.
-  const auto own = std::span(figures).subspan(first);
-  for (Figure& figure : own) {
-    const auto uses = [&](const Figure& line) {
-      return path + line.xName == figure.name ||
-             (!line.error.isNull() &&
-              (figure.name == path + "stderr" || figure.name == line.name + "_stderr"));
-    };
-    if (std::ranges::any_of(own, uses)) figure.kind = Figure::Kind::Table;
+  // What serves as another line's axis or band needs no figure of its own.
+  std::vector<std::string> companions;
+  for (const Figure& line : std::span(figures).subspan(first)) {
+    if (llvm::is_contained(kAxisNames, line.name.substr(path.size()))) continue;
+    if (!line.x.isNull()) companions.push_back(path + line.xName);
+    if (!line.error.isNull()) companions.push_back(path + line.errorName);
   }
+  std::erase_if(figures,
+                [&](const Figure& figure) { return llvm::is_contained(companions, figure.name); });
 }
 
 struct Extent {

@@ -14,6 +14,7 @@ struct Figure {
   Value x;  ///< `x`, `t` or `time`.
   std::string xName;
   Value error;  ///< `NAME_stderr` or `stderr`.
+  std::string errorName;
 };
 
 std::vector<Figure> figuresOf(const Value& outputs);

@@ -22,7 +22,8 @@ function drawHeader() {
   document.title = data.file;
   main.append("h1").text(data.file).append("span").text(data.target);
   const tiles = [["neurons", whole(data.neurons)], ["synapses", whole(data.synapses)]];
-  if (data.outputs) tiles.push(["steps", whole(data.steps)], ["spikes", whole(data.spikes)]);
+  const summed = data.severalRuns ? ", all runs" : "";
+  if (data.outputs) tiles.push([`steps${summed}`, whole(data.steps)], [`spikes${summed}`, whole(data.spikes)]);
   if (data.cores.length) tiles.push(["cores", whole(data.cores.length)], ["time scale", data.timeScale]);
   if (data.chipSeconds) {
     tiles.push(["modelled time", withUnit(data.chipSeconds, "s")]);
@@ -34,21 +35,25 @@ function drawHeader() {
   tile.append("span").text((d) => d[0]);
 }
 
+function drawRows(box, {rows, hidden}) {
+  box.append("table").selectAll("tr").data(rows).enter().append("tr")
+    .selectAll("td").data((d) => d).enter().append("td").text((d) => d);
+  if (hidden) box.append("div").text(`… and ${whole(hidden)} more`);
+}
+
 function drawOutputs() {
   const box = section("Outputs");
-  const charts = box.append("div").attr("class", "row").node();
+  const charts = box.append("div").attr("class", "row");
   const table = box.append("table").attr("class", "outputs");
   for (const output of data.outputs) {
     if (output.svg) {
-      charts.append(new DOMParser().parseFromString(output.svg, "image/svg+xml").documentElement);
+      charts.append(() => new DOMParser().parseFromString(output.svg, "image/svg+xml").documentElement);
+      if (output.rows) drawRows(charts.append("div").attr("class", "value scroll points"), output);
       continue;
     }
     const row = table.append("tr");
     row.append("th").text(output.name);
-    const cell = row.append("td").append("div").attr("class", "value scroll").text(output.text);
-    cell.append("table").selectAll("tr").data(output.rows).enter().append("tr")
-      .selectAll("td").data((d) => d).enter().append("td").text((d) => d);
-    if (output.hidden) cell.append("div").text(`… and ${whole(output.hidden)} more`);
+    drawRows(row.append("td").append("div").attr("class", "value scroll").text(output.text), output);
   }
 }
 

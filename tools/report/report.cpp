@@ -66,11 +66,37 @@ Value rowsOf(const Value& value) {
   return rows;
 }
 
+/// The numbers behind a line, under a row of names.
+Value pointsOf(const Figure& line) {
+  std::vector<std::vector<Value>> rows(1 + std::min(lengthOf(line.value), kMostRows));
+  for (const auto& [name, column] :
+       {std::pair(line.xName, line.x), {line.name, line.value}, {line.errorName, line.error}}) {
+    const auto* numbers = column.as<Array>();
+    if (!numbers && name != line.xName) continue;
+    rows.front().emplace_back(name);
+    for (int64_t i = 0; i + 1 < std::ssize(rows); ++i) {
+      rows[i + 1].emplace_back(!numbers             ? std::to_string(i)
+                               : numbers->isNull(i) ? "null"
+                               : numbers->dtype == Dtype::Float
+                                   ? fmt::format("{:.6g}", numbers->real(i))
+                                   : toText(numbers->at(i)));
+    }
+  }
+  return std::vector<Value>(rows.begin(), rows.end());
+}
+
 Value outputsOf(const Value& outputs) {
   std::vector<Value> shown;
   for (const Figure& figure : figuresOf(outputs)) {
-    if (figure.kind != Figure::Kind::Table) {
-      shown.push_back(recordOf({{"name", figure.name}, {"svg", drawFigure(figure)}}));
+    if (figure.kind == Figure::Kind::HeatMap) {
+      shown.push_back(recordOf({{"svg", drawFigure(figure)}}));
+      continue;
+    }
+    if (figure.kind == Figure::Kind::Line) {
+      const Value rows = pointsOf(figure);
+      shown.push_back(recordOf({{"svg", drawFigure(figure)},
+                                {"rows", rows},
+                                {"hidden", lengthOf(figure.value) + 1 - lengthOf(rows)}}));
       continue;
     }
     const Value rows = rowsOf(figure.value);
