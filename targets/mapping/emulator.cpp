@@ -107,6 +107,7 @@ class Host final : public ChipMachine, private SpikeSink {
   }
   uint64_t synapticEvents() const override { return witness_.synapticEvents(); }
   std::optional<ChipCost> cost() const override { return chip_->cost(); }
+  CostBreakdown costBreakdown() const override { return chip_->costBreakdown(); }
 
   bool drawAgreed(NeuronId neuron) const override {
     return !witness_.vetoAt(neuron, now_ - 1) &&

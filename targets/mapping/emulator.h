@@ -49,6 +49,7 @@ class Emulator {
 
   /// Since `reset`.
   virtual ChipCost cost() const = 0;
+  virtual CostBreakdown costBreakdown() const { return {}; }
 };
 
 /// A Machine on a chip, which can also tell its draws.
