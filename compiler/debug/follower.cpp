@@ -49,9 +49,7 @@ void Follower::beforeTick(Machine& machine) {
 void Follower::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
   if (satisfied_) return;
   catchUp(tick);
-  step(neurons);
-  report(tick + 1);
-
+  // Sending comes first, since in a network without its lags a spike can arrive at once.
   std::vector<NeuronId> senders;
   std::ranges::copy_if(neurons, std::back_inserter(senders),
                        [&](NeuronId id) { return feedsAny_[id]; });
@@ -65,6 +63,8 @@ void Follower::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
       due.push_back({id, tick, synapse.weight});
     }
   }
+  step(neurons);
+  report(tick + 1);
 }
 
 void Follower::catchUp(Tick end) {

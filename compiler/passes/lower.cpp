@@ -94,7 +94,16 @@ class ProbeMaker {
     return probe;
   }
 
+  Probe probeOf(const Signal& signal, const Array& keeps) {
+    Probe probe = probeOf(signal);
+    for (int64_t i = 0; i < keeps.size(); i += 2)
+      probe.keeps.push_back({keeps.real(i), keeps.real(i + 1)});
+    return probe;
+  }
+
   Probe probeOf(const Deferred::Observation& observation) {
+    if (const auto* keeps = observation.keeps.as<Array>())
+      return probeOf(*observation.subject.as<Signal>(), *keeps);
     Probe probe{.kind = observation.kind, .location = flat_.locate(span_)};
     if (observation.kind == Probe::Kind::Weights) {
       const auto sites = flat_.learning.find(observation.subject.object());

@@ -139,6 +139,7 @@ class Results {
 
 Value valueOf(Reading& reading, const Probe& probe, Tick ticksPerStep) {
   if (reading.cutShort) return {};
+  if (!probe.keeps.empty()) return arrayOf(reading.reals, reading.shape);
   size_t next = 0;
   switch (probe.kind) {
     case Probe::Kind::Times: return nestedTrains(reading, reading.shape, next, ticksPerStep);

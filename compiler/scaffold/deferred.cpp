@@ -34,7 +34,7 @@ Value Rewriter::rewriteParts(const Value& value) {
   if (value.as<Closure>()) return rewriteClosure(value);
   if (const auto* seen = deferredAs<Deferred::Observation>(value)) {
     return make<Deferred>(Deferred::Observation{seen->kind, rewrite(seen->subject),
-                                                rewrite(seen->clock), seen->span});
+                                                rewrite(seen->clock), seen->span, seen->keeps});
   }
   if (const auto* computed = deferredAs<Deferred::Computation>(value)) {
     return make<Deferred>(

@@ -17,6 +17,7 @@ struct Deferred : ObjectOf<Object::Kind::Deferred> {
     Value subject;
     Value clock;
     Span span;
+    Value keeps;  ///< As Probe::keeps, with a last axis of two. The subject is then a signal.
   };
   /// An observation or a signal, once the network is flat.
   struct Probed {

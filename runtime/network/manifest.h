@@ -2,6 +2,7 @@
 // carries the same manifest, in the source's neurons and ticks.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ struct Input {
   bool windowed = true;
   /// Whether it is part of the circuit, as a constant is, and so can never be given a new value.
   bool fixed = false;
+  /// For an input that takes a stimulus, with a row of numbers for each step: what a spike of each
+  /// of a line's neurons is worth. If there are several, they form a last axis.
+  std::vector<double> levels;
 
   uint32_t count() const { return sizeOf(type.neuronShape()); }
 };
@@ -58,6 +62,9 @@ struct Probe {
   Moment start;
   std::optional<Moment> done;
   LocationId location{};
+  /// For a Signal that is a number at each step: each element's weighted spikes pass two leaky
+  /// integrators in a row, which keep these shares of their values from one step to the next.
+  std::vector<std::array<double, 2>> keeps;
 };
 
 struct Manifest {

@@ -83,13 +83,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Probe::Kind, {{Probe::Kind::Times, "times"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line, column, length, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VoltageRange, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Group, name, shape, first, count, location, positions, labels,
-                                   range, core)
+                                   range, core, lag)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origins, groups, locations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SignalType, coding, shape, max, min, nullable, freeSteps)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, name, type, first, least, trains, windowed, fixed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, name, type, first, least, trains, windowed, fixed, levels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, anchor, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, kind, type, taps, synapses, clock, period, start, done,
-                                   location)
+                                   location, keeps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, ticksPerStep, runs, stopAfter, stopWhen, selfDriven,
                                    inputs, probes, origins, readouts)
 // NOLINTEND(readability-identifier-naming)
@@ -118,6 +118,7 @@ void checkOrigins(const Origins& origins) {
     checkShape(group.shape);
     const auto size = static_cast<size_t>(sizeOf(group.shape));
     require(group.first == next && group.count <= size, "group");
+    require(group.lag >= 0 && group.lag <= std::ssize(origins.groups), "lag");
     require(group.positions.empty() || group.positions.size() == group.count, "group");
     require(group.labels.empty() || group.labels.size() == size, "group");
     for (const uint32_t position : group.positions) require(position < size, "group");
@@ -140,6 +141,9 @@ void check(const Manifest& manifest) {
     checkType(input.type);
     require(input.type.coding != Coding::Current && isTick(-input.least), "input");
     require(uint64_t{input.first} + input.count() <= neurons, "input");
+    require(
+        input.levels.size() <= 64 && input.count() % std::max<size_t>(input.levels.size(), 1) == 0,
+        "levels");
     require(input.trains.size() == 1 || std::ssize(input.trains) == manifest.runs, "input");
     for (const auto& train : input.trains) {
       for (const Spike& spike : train) {
@@ -154,6 +158,7 @@ void check(const Manifest& manifest) {
       require(tap.neuron < neurons && tap.element < elements && isTick(tap.lag), "tap");
     }
     require(isMoment(probe.start) && isMoment(probe.done.value_or(Moment())), "window");
+    require(probe.keeps.empty() || std::ssize(probe.keeps) == elements, "probe");
     require(isOptionalNeuron(probe.clock) && isTick(probe.period), "clock");
     require(probe.kind == Probe::Kind::Signal || probe.type.coding == Coding::Undefined, "probe");
     require(probe.kind != Probe::Kind::BinnedCount || probe.clock != kNoNeuron || probe.period > 0,

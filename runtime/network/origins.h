@@ -29,6 +29,8 @@ struct Group {
   std::vector<std::string> labels;
   std::optional<VoltageRange> range;  ///< Declared with `range: [low, high]`.
   std::optional<int> core;            ///< Pinned with `core: n`.
+  /// In a pipelined import, its neurons run this many ticks behind the time that is reported.
+  Tick lag = 0;
 };
 
 struct Origins {

@@ -146,6 +146,7 @@ class Reader {
   Reading signal(const Probe& probe) const {
     const SignalType& type = probe.type;
     if (recorder_.tickOf(probe.start) == kNever) return {.cutShort = true};
+    if (!probe.keeps.empty()) return series(probe);
     Reading reading = !isNumeric(type.coding)          ? pattern(probe)
                       : type.coding == Coding::Current ? currents(probe)
                                                        : numbers(probe);
@@ -169,6 +170,31 @@ class Reader {
   Reading currents(const Probe& probe) const {
     Reading reading{.shape = probe.type.shape, .reals = std::vector(sizeOf(probe.type.shape), 0.0)};
     forEachSpike(probe, [&](const Tap& tap, int64_t) { reading.reals[tap.element] += tap.weight; });
+    return reading;
+  }
+
+  /// A row for each step. A window too long for any run ends with the run.
+  Reading series(const Probe& probe) const {
+    const Tick end = probe.type.freeSteps < kNever - 1 ? recorder_.windowEnd(probe) : horizon_.end;
+    if (end > horizon_.end && !horizon_.silent) return {.cutShort = true};
+    const Tick length = std::max<Tick>(0, end - recorder_.tickOf(probe.start));
+    const int64_t steps = (length + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+    const int64_t width = std::ssize(probe.keeps);
+    if (steps > kMaxElements / width) {
+      throw Error(Fault::Limit, "{} steps of {} values pass the limit of {} elements", steps, width,
+                  kMaxElements)
+          .at(manifest_.origins[probe.location]);
+    }
+    Reading reading{.shape = probe.type.neuronShape(), .reals = std::vector(steps * width, 0.0)};
+    reading.shape.insert(reading.shape.begin(), steps);
+    std::vector<double>& values = reading.reals;
+    forEachSpike(probe, [&](const Tap& tap, int64_t step) {
+      if (step < steps) values[step * width + tap.element] += tap.weight;
+    });
+    for (const size_t stage : {0, 1}) {
+      for (int64_t i = width; i < steps * width; ++i)
+        values[i] += probe.keeps[i % width][stage] * values[i - width];
+    }
     return reading;
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "runtime/session/lags.h"
+
 namespace spk {
 namespace {
 
@@ -56,7 +58,7 @@ RunStats RunStats::since(const RunStats& earlier) const {
 Session::Session(const Image& image, int threads, Console& console)
     : manifest_(image.manifest()),
       console_(console),
-      machine_(image.boot(threads)),
+      machine_(withoutLags(image.boot(threads), manifest_.origins)),
       recorder_(manifest_),
       size_{manifest_.origins.neuronCount(), image.summary().sourceSynapses} {}
 
