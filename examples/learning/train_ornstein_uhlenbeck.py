@@ -1,6 +1,6 @@
 """Trains the spiking network of ornstein_uhlenbeck.spk on walks that spk makes.
 
-python examples/learning/train_ornstein_uhlenbeck.py --export models/ornstein_uhlenbeck.spk
+In examples/learning: python train_ornstein_uhlenbeck.py --export models/ornstein_uhlenbeck.spk
 """
 
 import argparse

@@ -193,7 +193,12 @@ def test_what_has_no_spiking_form_is_refused_by_name(layers, message):
 
 @pytest.mark.parametrize(
     ("inputs", "message"),
-    [([0, 1], "a batch of"), ([[0, 0.5]], "not 0.5"), ([[2, 0]], "not 2"), ([[0, torch.nan]], "nan")],
+    [
+        ([0, 1], "a batch of"),
+        ([[0, 0.5]], "not 0.5"),
+        ([[2, 0]], "not 2"),
+        ([[0, torch.nan]], "nan"),
+    ],
 )
 def test_inputs_are_checked(inputs, message):
     with pytest.raises(ValueError, match=message):

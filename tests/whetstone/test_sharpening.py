@@ -108,7 +108,9 @@ def test_a_residual_classifier_learns_a_ring(policy):
     points = torch.randint(-15, 16, [10_000, 2])
     inside = (points.square().sum(1) < 150).long()
     model = nn.Sequential(layer(2, 48), Residual(48), layer(48, 16), whetstone.Vote(8))
-    whetstone.fit(model, points[500:], inside[500:], policy(model), learning_rate=0.02, batch_size=400)
+    whetstone.fit(
+        model, points[500:], inside[500:], policy(model), learning_rate=0.02, batch_size=400
+    )
     votes = whetstone.convert(model, [2], 15, -15).run(points[:500])
     assert (votes.argmax(1) == inside[:500]).float().mean() > 0.95
 

@@ -61,7 +61,9 @@ class Affine:
     def weighed(self, weights: Tensor, window: Window | None) -> tuple[Part, ...]:
         """The parts after a layer whose weights are [outputs, inputs, size…]."""
         return tuple(
-            Synapses(wire.signal, weights * along_channels(uniform(wire.weights), weights[0]), window)
+            Synapses(
+                wire.signal, weights * along_channels(uniform(wire.weights), weights[0]), window
+            )
             for wire in self.wires()
         )
 

@@ -131,9 +131,7 @@ class Circuit:
         self.input = Signal("given", shape, largest, is_bits, (), torch.clone, source)
         self.signals.append(self.input)
 
-    def sum(
-        self, parts: Sequence[Part], threshold: Tensor | None
-    ) -> Signal:
+    def sum(self, parts: Sequence[Part], threshold: Tensor | None) -> Signal:
         """Adds up layers, and signals that have a weight for each place.
 
         Gives the bits of where that is above `threshold`, or without one the sums themselves.
