@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-
 from spk import whetstone
+from torch import Tensor, nn
 
 WHITE = 15  # Pixels have four bits, each of which is an input neuron.
 CREDIT = "Trained on Fashion-MNIST (Copyright 2017 Zalando SE, MIT licence)."

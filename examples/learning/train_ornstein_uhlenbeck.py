@@ -7,11 +7,10 @@ import argparse
 import json
 from pathlib import Path
 
-import torch
-from torch import Tensor, nn
-
 import spk
+import torch
 from spk import whetstone
+from torch import Tensor, nn
 
 HELD_OUT = 500
 

@@ -3,12 +3,12 @@
 import copy
 
 import pytest
+import spk
 import torch
-from torch import nn
-from torch.nn import functional
-
 from spk import whetstone
 from spk.whetstone import Vote
+from torch import nn
+from torch.nn import functional
 
 TARGETS = ["sim", "loihi", "truenorth"]
 
@@ -69,6 +69,7 @@ MODELS = {
             *(nn.Linear(9, 12), nn.BatchNorm1d(12), step(), Vote(4)),
         ),
     ),
+    "one layer": ([3], lambda: nn.Linear(3, 2)),
     "pooling": (
         [2, 6, 5],
         lambda: nn.Sequential(
@@ -203,6 +204,18 @@ def test_what_has_no_spiking_form_is_refused_by_name(layers, message):
 def test_inputs_are_checked(inputs, message):
     with pytest.raises(ValueError, match=message):
         whetstone.convert(gates([[1.0, 1.0]], [0.0]), [2])(inputs)
+
+
+def test_an_export_takes_its_name_and_description_as_text(tmp_path):
+    network = whetstone.convert(gates([[1.0, 1.0]], [0.0]), [2])
+    network.export(tmp_path / 'new/an "or" {é}.spk', "Either.\nassert false")
+    (tmp_path / "main.spk").write_text(
+        """import 'new/an "or" {é}.spk' as gate\noutput y = gate.network([0, 1])"""
+    )
+    assert list(spk.run(tmp_path / "main.spk").outputs["y"]) == [1]
+    assert len(list((tmp_path / "new").iterdir())) == 2
+    with pytest.raises(ValueError, match="must end in .spk"):
+        network.export(tmp_path / "model.pt")
 
 
 def test_no_inputs_have_no_answers():

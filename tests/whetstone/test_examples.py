@@ -1,12 +1,12 @@
-"""The training scripts of examples/learning, at full size."""
+"""The training scripts of examples/learning, at full size, and that of the manual."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-
 import spk
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/learning"
@@ -54,3 +54,11 @@ def test_ornstein_uhlenbeck():
     figures = train("train_ornstein_uhlenbeck.py")
     for error, of_the_mean in zip(figures["error"], figures["error_of_the_mean"], strict=True):
         assert error < of_the_mean / 3
+
+
+def test_the_manuals_model(tmp_path):
+    manual = (EXAMPLES.parents[1] / "docs/learning.md").read_text()
+    training, program = re.findall(r"```(?:python|spk)\n(.*?)```", manual, re.S)
+    subprocess.run([sys.executable, "-c", training], cwd=tmp_path, check=True)
+    (tmp_path / "main.spk").write_text(program)
+    assert spk.run(tmp_path / "main.spk").outputs["inside"] == 1

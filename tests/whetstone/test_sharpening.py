@@ -2,10 +2,9 @@
 
 import pytest
 import torch
-from torch import nn
-
 from spk import whetstone
 from spk.whetstone import Activation, AdaptiveSharpener, ScheduledSharpener
+from torch import nn
 
 
 class Backwards(nn.Module):

@@ -138,6 +138,7 @@ class Circuit:
         """
         name = self._name("sum" if threshold is None else "layer")
         level = "null" if threshold is None else self._store_places("thresholds", name, threshold)
+        inputs: tuple[Signal, ...]
         if len(parts) == 1 and isinstance(parts[0], Synapses):
             inputs, add_up = (parts[0].signal,), parts[0].apply
             source = self._layer(parts[0], name, level)

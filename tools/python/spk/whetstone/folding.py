@@ -60,7 +60,9 @@ def _each_rank(words: str) -> frozenset[str]:
 
 
 # What is known of PyTorch, by the names of its modules, functions and methods.
-_UNCHANGED = _names("Identity Dropout dropout contiguous clone") | _each_rank("Dropout dropout")
+_UNCHANGED = _names("Identity Dropout dropout contiguous clone float") | _each_rank(
+    "Dropout dropout"
+)
 _ELEMENTWISE = _names("add sub mul div truediv neg") | _each_rank("BatchNorm")
 _RESHAPING = _names("Flatten Unflatten flatten unflatten view reshape squeeze unsqueeze")
 _CONVOLUTIONS = _each_rank("Conv ConvTranspose")
@@ -111,9 +113,7 @@ class _Folder(fx.Interpreter):
         if name in _ELEMENTWISE:
             return _elementwise(name, operation, args, kwargs)
 
-        at_rest = fx.node.map_aggregate(
-            (args, kwargs), lambda value: value.bias[None] if isinstance(value, Affine) else value
-        )
+        at_rest = fx.node.map_aggregate((args, kwargs), _at_rest)
         result = operation(*at_rest[0], **at_rest[1])
         if name in ("size", "dim") or (name == "getattr" and args[1] in ("shape", "ndim")):
             return result
@@ -187,6 +187,11 @@ class _Folder(fx.Interpreter):
         return (Wires(signal, torch.cat([wire.weights for wire in wires], axis)),)
 
 
+def _at_rest(value: Any) -> Any:
+    """A batch of one, in which nothing fires. Any layer takes that to its result's bias."""
+    return value.bias[None] if isinstance(value, Affine) else value
+
+
 def _without_antialias(kwargs: dict[str, Any]) -> dict[str, Any]:
     """`interpolate` has that argument, for modes that are refused anyway, and `Upsample` not."""
     return {key: value for key, value in kwargs.items() if key != "antialias"}
@@ -204,7 +209,7 @@ def _elementwise(name: str, operation: Any, args: Any, kwargs: Any) -> Affine:
         raise ConversionError("it keeps no running statistics")
 
     with torch.enable_grad():
-        at_rest = {i: x.bias[None].clone().requires_grad_() for i, x in operands.items()}
+        at_rest = {i: _at_rest(x).clone().requires_grad_() for i, x in operands.items()}
         result = operation(*[at_rest.get(i, x) for i, x in enumerate(args)], **kwargs)
         gains = torch.autograd.grad(result.sum(), list(at_rest.values()))
     if any(gain.shape != result.shape for gain in gains):

@@ -51,7 +51,7 @@ class Vote(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if x.shape[1] % self.voters:
             raise ValueError(f"{x.shape[1]} channels do not make groups of {self.voters} voters")
-        return x.unflatten(1, (-1, self.voters)).sum(2)
+        return torch.unflatten(x, 1, (-1, self.voters)).sum(2)
 
     def extra_repr(self) -> str:
         return f"voters={self.voters}"

@@ -7,11 +7,10 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import spk
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
-
-import spk
 
 from .circuit import Circuit, Signal, channels_first
 
@@ -51,7 +50,8 @@ class SpikingNetwork:
 
     def __call__(self, inputs: Tensor | ArrayLike) -> Tensor:
         """The answers that the spikes will give, worked out in PyTorch."""
-        return torch.cat([self._answer(x) for x in self._checked(inputs).split(_SAMPLES_AT_ONCE)])
+        batches = torch.split(self._checked(inputs), _SAMPLES_AT_ONCE)
+        return torch.cat([self._answer(batch) for batch in batches])
 
     def run(self, inputs: Tensor | ArrayLike, target: str = "sim") -> Tensor:
         """Compiles the network once for a target, and gives its spikes' answer to each input."""
