@@ -83,7 +83,7 @@ def main() -> None:
     epochs = train(model, training, whetstone.ScheduledSharpener(model, warm_up=4, duration=3))
     accuracy["sharpened"] = score(answers(model))
 
-    network = whetstone.convert(model, [1, 28, 28], WHITE, weight_bits=6 if options.tiny else 8)
+    network = whetstone.convert(model, [1, 28, 28], WHITE, weight_bits=4 if options.tiny else 8)
     if options.export:
         network.export(options.export, f"The votes for each of ten kinds of clothing. {CREDIT}")
     votes = network(images)

@@ -47,7 +47,7 @@ def test_fashion_mnist(tmp_path):
 def test_the_tiny_model_on_truenorth():
     figures = train("train_fashion.py", "--tiny", "--targets", "truenorth")
     assert figures["images_that_differ"] == {"truenorth": 0}
-    assert figures["accuracy"]["truenorth"] > 0.84
+    assert figures["accuracy"]["truenorth"] > 0.83
 
 
 def test_ornstein_uhlenbeck():
