@@ -1,6 +1,8 @@
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
 spk_library(spk_runtime
   FOLDERS support network session
   PUBLIC spk_llvm fmt::fmt OpenMP::OpenMP_CXX
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 
 add_subdirectory(engine)

@@ -16,13 +16,13 @@ constexpr auto kTickNotWorthSharing = 6us;
 
 }  // namespace
 
-Driver::Driver(const std::vector<Kernel*>& kernels, int threads)
-    : threads_(std::min<size_t>(std::max(threads, 1), kernels.size())) {
+Driver::Driver(const std::vector<Kernel*>& kernels, int threads, Relay* relay)
+    : relay_(relay), threads_(std::min<size_t>(std::max(threads, 1), kernels.size())) {
   for (Kernel* kernel : kernels) blocks_.push_back({kernel});
 }
 
 void Driver::reset(const RunKey& key) {
-  now_ = 0;
+  now_ = upcoming_ = 0;
   unsent_ = {};
   inputs_.clear();
   injected_ = 0;
@@ -41,16 +41,22 @@ Halt Driver::advance(Tick until, SpikeSink& sink) {
   lapStart_ = Clock::now();
   ticksLeftInLap_ = lapTicks_;
   const Halt halt = runTicks(until, sink);
-  if (!unsent_.empty()) {
-    for (const Block& block : blocks_) block.kernel->send(now_ - 1, unsent_);
-    unsent_ = {};
-  }
+  if (!relay_) flush();
   return halt;
+}
+
+void Driver::flush() {
+  if (relay_) unsent_ = relay_->take(now_ - 1);
+  if (unsent_.empty()) return;
+  for (const Block& block : blocks_) block.kernel->send(now_ - 1, unsent_);
+  unsent_ = {};
 }
 
 Halt Driver::runTicks(Tick until, SpikeSink& sink) {
   while (now_ < until) {
-    const Tick next = std::min(runBlocks(), nextInput());
+    if (relay_) unsent_ = relay_->take(now_ - 1);
+    const Tick next = upcoming_ =
+        std::min({runBlocks(), nextInput(), relay_ ? relay_->next() + 1 : kNever});
     unsent_ = {};
     if (next >= kNever) return Halt::Silent;
     if (next > now_) {

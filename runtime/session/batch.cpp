@@ -3,64 +3,116 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <atomic>
-#include <mutex>
 
+#include "runtime/session/ledger.h"
 #include "runtime/support/limits.h"
 
 namespace spk {
+namespace {
+
+/// One thread's share of a batch.
+class Worker {
+ public:
+  Worker(const Image& image, const BatchPlan& plan, Ledger& ledger, int workers, Console& console)
+      : manifest_(image.manifest()),
+        plan_(plan),
+        ledger_(ledger),
+        console_(console),
+        alone_(workers == 1),
+        session_(image, std::max(1, plan.threads / workers), console) {
+    session_.listen(plan.listener);
+    session_.showProgress(ledger.size() == 1);
+    if (plan.checkpoint) session_.pauseEvery(plan.checkpoint->options().interval);
+  }
+
+  /// Returns the seconds spent running.
+  double work() {
+    // A first run always begins, so that an interrupt leaves something to show.
+    do {
+      const RunRange taken = ledger_.take(1);
+      if (taken.size() == 0) break;
+      if (ledger_.size() > 1 && omp_get_thread_num() == 0)
+        console_.progress("runs", taken.first, ledger_.size());
+      run(taken.first);
+    } while (!console_.interrupted());
+    return seconds_;
+  }
+
+ private:
+  void begin(int64_t run) {
+    const RunKey key{plan_.seed, plan_.firstNumber + run, run % manifest_.runs};
+    const std::string state = ledger_.pausedState(run);
+    if (state.empty()) return session_.start(key, plan_.inputs);
+    try {
+      session_.restore(key, plan_.inputs, state, plan_.limitFor(manifest_));
+    } catch (Error& error) {
+      error.at({plan_.checkpoint->options().path});
+      throw;
+    }
+  }
+
+  void run(int64_t run) {
+    begin(run);
+    Ending ending = Ending::Paused;
+    bool isOpen = true;
+    while (ending == Ending::Paused) {
+      ending = session_.proceed(plan_.limitFor(manifest_));
+      // A lone run stays open at its limit, so that it can go on under a later one.
+      isOpen = ending == Ending::AtLimit ? plan_.checkpoint && ledger_.size() == 1
+                                         : ending != Ending::ForGood;
+      if (isOpen && plan_.checkpoint)
+        ledger_.pause(run, session_.save(), alone_, ending == Ending::AtLimit);
+    }
+    session_.conclude();
+    std::vector<Reading> readings = session_.read();
+    const RunStats stats = session_.stats();
+    seconds_ += stats.seconds;
+    isOpen ? ledger_.show(run, std::move(readings), stats)
+           : ledger_.finish(run, {&readings, 1}, stats);
+  }
+
+  const Manifest& manifest_;
+  const BatchPlan& plan_;
+  Ledger& ledger_;
+  Console& console_;
+  bool alone_;
+  Session session_;
+  double seconds_ = 0;
+};
+
+}  // namespace
+
+int64_t BatchPlan::runsOf(const Manifest& manifest) const {
+  if (repeats > kMaxRuns / manifest.runs) {
+    throw Error(Fault::Limit, "{} times {} runs is past the limit of {}", repeats, manifest.runs,
+                kMaxRuns);
+  }
+  return repeats * manifest.runs;
+}
 
 Batch runBatch(const Image& image, const BatchPlan& plan, Console& console) {
-  const Manifest& manifest = image.manifest();
-  if (plan.repeats > kMaxRuns / manifest.runs) {
-    throw Error(Fault::Limit, "{} times {} runs is past the limit of {}", plan.repeats,
-                manifest.runs, kMaxRuns);
-  }
-  const int64_t total = plan.repeats * manifest.runs;
-  const int workers = plan.listener ? 1 : static_cast<int>(std::min<int64_t>(plan.threads, total));
-  const std::optional<Tick> limit = plan.limitFor(manifest);
+  Ledger ledger(plan, image.manifest());
+  const int workers =
+      plan.listener ? 1 : static_cast<int>(std::min<int64_t>(plan.threads, ledger.size()));
+  const auto work = [&] { return Worker(image, plan, ledger, workers, console).work(); };
 
-  Batch batch{std::vector<std::vector<Reading>>(total)};
-  std::atomic<int64_t> next = 0;
-  const auto work = [&] {
-    RunStats stats;
-    Session session(image, std::max(1, plan.threads / workers), console);
-    session.listen(plan.listener);
-    session.showProgress(total == 1);
-    // The first run always begins, so that an interrupt leaves something to show.
-    while (next == 0 || !console.interrupted()) {
-      const int64_t run = next++;
-      if (run >= total) break;
-      if (total > 1 && omp_get_thread_num() == 0) console.progress("runs", run, total);
-      session.start({plan.seed, plan.firstNumber + run, run % manifest.runs}, plan.inputs);
-
-      session.finish(limit);
-      batch.runs[run] = session.read();
-      stats += session.stats();
-    }
-    return stats;
-  };
-
+  double seconds = 0;
   if (workers == 1) {
-    batch.stats = work();
+    seconds = work();
   } else {
-    std::mutex merging;
     std::exception_ptr failure;
-#pragma omp parallel num_threads(workers)
+#pragma omp parallel num_threads(workers) reduction(max : seconds)
     try {
-      const RunStats stats = work();
-      const std::lock_guard lock(merging);
-      const double longest = std::max(batch.stats.seconds, stats.seconds);
-      batch.stats += stats;
-      batch.stats.seconds = longest;
+      seconds = work();
     } catch (...) {
-      const std::lock_guard lock(merging);
+      ledger.abandon();
+#pragma omp critical
       failure = std::current_exception();
-      next = total;
     }
     if (failure) std::rethrow_exception(failure);
   }
-  batch.runs.resize(std::min<int64_t>(next, total));
+  Batch batch = ledger.close();
+  batch.stats.seconds = seconds;
   return batch;
 }
 

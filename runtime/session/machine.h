@@ -10,6 +10,8 @@
 
 namespace spk {
 
+struct MachineState;
+
 struct RunKey {
   uint64_t seed = 0;
   uint64_t number = 0;  ///< With the seed, keys the draws. No two runs share one.
@@ -66,6 +68,15 @@ class Machine {
   virtual void idleUntil(Tick until) = 0;
   /// The first tick that has not run.
   virtual Tick now() const = 0;
+  /// A machine that works several ticks at a time can be ahead of `now()` after Halt::Stopped. It
+  /// has voltages, weights and a state to save once it has been advanced to this tick.
+  virtual Tick workedUntil() const { return now(); }
+
+  /// Returns false if the machine cannot tell its state. It is then restored by running it again.
+  virtual bool save(MachineState& /*state*/) { return false; }
+  /// Comes straight after `reset`. Tunables and spikes to be injected are no part of a state.
+  /// Returns false if the machine cannot take states.
+  virtual bool restore(const MachineState& /*state*/) { return false; }
 
   /// The value lies in the tunable's range. It holds from `now()`; for a weight, that is for
   /// spikes sent from then on.

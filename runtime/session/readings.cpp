@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/support/archive.h"
 #include "runtime/support/limits.h"
 
 namespace spk {
@@ -226,7 +227,43 @@ class Reader {
   Trains trains_;
 };
 
+bool couldBeReadingOf(const Reading& reading, const Probe& probe) {
+  using Kind = Probe::Kind;
+  const bool isSignal = probe.kind == Kind::Signal;
+  if (reading.cutShort) return isSignal;
+  Shape shape = probe.type.shape;
+  const auto lengthOfAxis = [&](size_t axis) {
+    return axis < reading.shape.size() ? std::clamp<int64_t>(reading.shape[axis], 0, kMaxElements)
+                                       : 0;
+  };
+  if (!probe.keeps.empty()) {
+    shape = probe.type.neuronShape();
+    shape.insert(shape.begin(), lengthOfAxis(0));
+  } else if (probe.kind == Kind::BinnedCount || (isSignal && !isNumeric(probe.type.coding))) {
+    shape.push_back(lengthOfAxis(shape.size()));
+  }
+  if (reading.shape != shape) return false;
+  const size_t size = sizeOf(shape);
+  const auto& starts = reading.starts;
+  if (probe.kind == Kind::Times) {
+    return starts.size() == size + 1 && std::ranges::is_sorted(starts) &&
+           starts.back() == reading.integers.size();
+  }
+  const bool isReal = probe.kind == Kind::Voltage || probe.kind == Kind::Weights ||
+                      !probe.keeps.empty() || (isSignal && probe.type.coding == Coding::Current);
+  return starts.empty() && reading.reals.size() == (isReal ? size : 0) &&
+         reading.integers.size() == (isReal ? 0 : size);
+}
+
 }  // namespace
+
+void transfer(Archive& archive, Reading& reading) {
+  archive(reading.shape, reading.integers, reading.reals, reading.starts, reading.cutShort);
+}
+
+bool couldBeReadingsOf(std::span<const Reading> readings, const Manifest& manifest) {
+  return std::ranges::equal(readings, manifest.probes, couldBeReadingOf);
+}
 
 std::vector<Reading> readProbes(const Manifest& manifest, const Recorder& recorder,
                                 Machine* machine, Horizon horizon) {

@@ -25,4 +25,8 @@ struct Horizon {
 std::vector<Reading> readProbes(const Manifest& manifest, const Recorder& recorder,
                                 Machine* machine, Horizon horizon);
 
+void transfer(Archive& archive, Reading& reading);
+/// Whether readings from a file have the form that `readProbes` gives.
+bool couldBeReadingsOf(std::span<const Reading> readings, const Manifest& manifest);
+
 }  // namespace spk

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/support/archive.h"
 #include "runtime/support/limits.h"
 
 namespace spk {
@@ -56,6 +57,34 @@ void Recorder::clear() {
   log_.clear();
   for (Bins& bins : bins_) bins = {bins.probe};
   anchorTicks_.clear();
+  updateCompletion();
+}
+
+void transfer(Archive& archive, Spike& spike) { archive(spike.tick, spike.neuron); }
+
+void Recorder::transfer(Archive& archive, Tick now) {
+  const auto sizes = [&] { return std::tuple(counts_.size(), first_.size(), last_.size()); };
+  const auto needed = sizes();
+  archive(counts_, first_, last_, log_, anchorTicks_);
+  for (Bins& bins : bins_) archive(bins.opened, bins.counts);
+  if (!archive.reads()) return;
+
+  using std::ranges::all_of;
+  const auto isPast = [&](Tick tick) { return tick >= 0 && tick < now; };
+  const auto isPastOrNever = [&](Tick tick) { return isPast(tick) || tick == kNever; };
+  const auto isCount = [&](int64_t count) { return count >= 0 && count <= now; };
+  const auto isSpike = [&](Spike spike) {
+    return isPast(spike.tick) && spike.neuron < roles_.size();
+  };
+  const auto areBins = [&](const Bins& bins) {
+    return bins.opened >= 0 && bins.opened <= kMaxElements && all_of(bins.counts, isCount) &&
+           bins.counts.size() == bins.opened * bins.probe->taps.size();
+  };
+  requireIntact(sizes() == needed && all_of(counts_, isCount) && all_of(first_, isPastOrNever) &&
+                    all_of(last_, isPastOrNever) && all_of(log_, isSpike) &&
+                    all_of(anchorTicks_, isPast, [](auto& entry) { return entry.second; }) &&
+                    all_of(bins_, areBins),
+                "its recording does not fit the program");
   updateCompletion();
 }
 

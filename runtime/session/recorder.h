@@ -1,13 +1,17 @@
 // Keeps what the probes need of a run's spikes, and no more.
 #pragma once
 
+#include <map>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/network/manifest.h"
 
 namespace spk {
+
+class Archive;
+
+void transfer(Archive& archive, Spike& spike);
 
 class Recorder {
  public:
@@ -17,6 +21,8 @@ class Recorder {
   /// Returns whether a neuron marked by `stopAt` fired.
   bool record(Tick tick, std::span<const NeuronId> neurons);
   void stopAt(std::span<const NeuronId> neurons, bool stops);
+  /// Saves or restores what was recorded before `now`.
+  void transfer(Archive& archive, Tick now);
 
   /// The tick of a moment, or kNever while its anchor has not fired.
   Tick tickOf(const Moment& moment) const;
@@ -60,7 +66,7 @@ class Recorder {
   Buffer<Tick> last_;
   Buffer<Spike> log_;
   std::vector<Bins> bins_;
-  std::unordered_map<NeuronId, Tick> anchorTicks_;
+  std::map<NeuronId, Tick> anchorTicks_;
   Tick completion_ = kNever;
 };
 

@@ -4,6 +4,8 @@
 #include <chrono>
 
 #include "runtime/session/lags.h"
+#include "runtime/session/machine_state.h"
+#include "runtime/support/archive.h"
 
 namespace spk {
 namespace {
@@ -27,7 +29,30 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
+/// Counts the spikes of a run that has been recorded already.
+struct Rerun : SpikeSink {
+  Console& console;
+  Tick end;
+  uint64_t spikes = 0;
+
+  Rerun(Console& shown, Tick until) : console(shown), end(until) {}
+  bool onSpikes(Tick tick, std::span<const NeuronId> neurons) override {
+    spikes += neurons.size();
+    console.throwIfInterrupted();
+    console.progress("ticks to the checkpoint", tick, end);
+    return true;
+  }
+};
+
 }  // namespace
+
+static void transfer(Archive& archive, ChipCost& cost) { archive(cost.seconds, cost.joules); }
+
+void transfer(Archive& archive, RunStats& stats) {
+  archive(stats.neurons, stats.synapses, stats.steps, stats.spikes, stats.synapticEvents,
+          stats.chip);
+  requireIntact(stats.steps >= 0 && stats.steps < kNever, "its figures make no sense");
+}
 
 RunStats& RunStats::operator+=(const RunStats& other) {
   neurons += other.neurons;
@@ -63,12 +88,21 @@ Session::Session(const Image& image, int threads, Console& console)
       size_{manifest_.origins.neuronCount(), image.summary().sourceSynapses} {}
 
 void Session::start(const RunKey& key, const InputTrains& replacements) {
+  reset(key);
+  if (listener_) listener_->onRun(manifest_, key);
+  injectInputs(key, replacements);
+}
+
+void Session::reset(const RunKey& key) {
   stats_ = size_;
   horizon_ = {};
   lastInput_ = 0;
+  lateSpikes_ = 0;
   machine_->reset(key);
   recorder_.clear();
-  if (listener_) listener_->onRun(manifest_, key);
+}
+
+void Session::injectInputs(const RunKey& key, const InputTrains& replacements) {
   std::vector<Spike> spikes;
   for (size_t i = 0; i < manifest_.inputs.size(); ++i) {
     const auto& trains = manifest_.inputs[i].trains;
@@ -76,7 +110,42 @@ void Session::start(const RunKey& key, const InputTrains& replacements) {
         replacements.contains(i) ? replacements.at(i) : trains[key.index % trains.size()];
     spikes.insert(spikes.end(), train.begin(), train.end());
   }
+  std::erase_if(spikes, [now = now()](Spike spike) { return spike.tick < now; });
   inject(std::move(spikes));
+}
+
+std::string Session::save() {
+  std::optional<MachineState> state = MachineState();
+  if (!machine_->save(*state)) state.reset();
+  Tick tick = now();
+  Archive archive;
+  archive(tick, stats_.spikes, lateSpikes_, state);
+  recorder_.transfer(archive, tick);
+  return std::move(archive).written();
+}
+
+void Session::restore(const RunKey& key, const InputTrains& replacements, std::string_view saved,
+                      std::optional<Tick> limit) {
+  reset(key);
+  Tick tick = 0;
+  std::optional<MachineState> state;
+  Archive archive(saved);
+  archive(tick, stats_.spikes, lateSpikes_, state);
+  requireIntact(tick >= 0 && tick < kNever && (!state || state->now == tick), "its step is wrong");
+  recorder_.transfer(archive, tick);
+  if (limit && tick > *limit) {
+    throw Error(Fault::Data, "the checkpoint is at step {}, which is past the end of this run",
+                tick / manifest_.ticksPerStep);
+  }
+  const bool restored = state && machine_->restore(*state);
+  injectInputs(key, replacements);
+  if (!restored) runAgainUntil(tick, stats_.spikes);
+}
+
+void Session::runAgainUntil(Tick tick, uint64_t spikes) {
+  Rerun rerun(console_, tick);
+  if (machine_->advance(tick, rerun) == Halt::Silent) machine_->idleUntil(tick);
+  requireIntact(rerun.spikes == spikes, "running up to its step gives other spikes");
 }
 
 void Session::feed(std::vector<Spike> spikes) {
@@ -93,9 +162,21 @@ void Session::inject(std::vector<Spike> spikes) {
 }
 
 void Session::finish(std::optional<Tick> limit) {
+  lateSpikes_ = 0;
+  while (proceed(limit) == Ending::Paused) continue;
+  conclude();
+}
+
+Ending Session::proceed(std::optional<Tick> limit) {
   endsWhenComplete_ = true;
   const auto isSignal = [](const Probe& probe) { return probe.kind == Probe::Kind::Signal; };
   advance(limit, !manifest_.probes.empty() && std::ranges::all_of(manifest_.probes, isSignal));
+  if (stopped_ || now() >= recorder_.completion()) return Ending::ForGood;
+  if (horizon_.silent || now() >= limit_) return Ending::AtLimit;
+  return console_.interrupted() ? Ending::Interrupted : Ending::Paused;
+}
+
+void Session::conclude() {
   if (listener_) {
     listener_->onEnd(now());
     listener_->afterRun(*machine_);
@@ -109,6 +190,7 @@ void Session::finish(std::optional<Tick> limit) {
 
 void Session::resume(std::optional<Tick> limit, std::span<const NeuronId> until) {
   endsWhenComplete_ = false;
+  lateSpikes_ = 0;
   recorder_.stopAt(until, true);
   advance(limit, !until.empty());
   recorder_.stopAt(until, false);
@@ -122,9 +204,11 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
   if (!hasEnd && manifest_.selfDriven != kNoNeuron) {
     refuseEndless(manifest_.selfDriven, "fires without any input");
   }
-  spikesLeft_ = hasEnd ? kUnlimited : kSpikeAllowance + kSpikeAllowancePerNeuron * size_.neurons;
+  spikeAllowance_ =
+      hasEnd ? kUnlimited : kSpikeAllowance + kSpikeAllowancePerNeuron * size_.neurons;
   limit_ = limit.value_or(kNever);
-  stopped_ = false;
+  stopped_ = pauseIsDue_ = false;
+  if (interval_) began_ = Clock::now();
   recorder_.stopAt(manifest_.stopWhen, true);
 
   const Stopwatch stopwatch(stats_.seconds);
@@ -135,7 +219,7 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
     const bool singly = listener_ && listener_->readsEachTick();
     if (singly) listener_->beforeTick(*machine_);
     halt = machine_->advance(singly ? now() + 1 : until_, *this);
-    stopped_ |= console_.interrupted();
+    if (pauses() && now() == machine_->workedUntil()) break;
   }
   horizon_.silent = halt == Halt::Silent;
   horizon_.end = horizon_.silent && limit ? *limit : now();
@@ -144,27 +228,29 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
 
 bool Session::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
   stats_.spikes += neurons.size();
-  stopped_ = recorder_.record(tick, neurons) || console_.interrupted();
+  stopped_ = recorder_.record(tick, neurons);
   if (listener_) {
     listener_->onSpikes(tick, neurons);
     stopped_ |= listener_->satisfied();
   }
 
   if (tick > lastInput_) {
-    if (spikesLeft_ < neurons.size())
+    lateSpikes_ += neurons.size();
+    if (lateSpikes_ > spikeAllowance_ && !neurons.empty())
       refuseEndless(neurons.front(), "still fires, long after the last input");
-    spikesLeft_ -= neurons.size();
   }
   workSinceProgress_ += neurons.empty() ? kWorkBetweenReports : neurons.size() + 16;
-  if (workSinceProgress_ >= kWorkBetweenReports && showsProgress_) {
+  if (workSinceProgress_ >= kWorkBetweenReports) {
     workSinceProgress_ = 0;
+    pauseIsDue_ = interval_ && Clock::now() - began_ >= *interval_;
     const auto steps = [&](Tick ticks) {
       return static_cast<double>(ticks) / manifest_.ticksPerStep;
     };
-    console_.progress("steps", steps(tick), until_ == kNever ? 0 : steps(until_));
+    if (showsProgress_)
+      console_.progress("steps", steps(tick), until_ == kNever ? 0 : steps(until_));
   }
   // A window whose anchor has just fired may bring the end forward.
-  return !stopped_ && !(endsWhenComplete_ && recorder_.completion() < until_);
+  return !stopped_ && !pauses() && !(endsWhenComplete_ && recorder_.completion() < until_);
 }
 
 void Session::refuseEndless(NeuronId example, std::string_view evidence) const {

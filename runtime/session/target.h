@@ -54,6 +54,8 @@ class Image {
   virtual std::unique_ptr<Machine> boot(int threads) const = 0;
   /// The file or folder appears whole or not at all.
   virtual void write(const std::filesystem::path& path) const = 0;
+  /// Tells networks apart. Unless a target knows better, it is a digest of what `write` writes.
+  virtual uint64_t fingerprint() const;
 
   /// For people: resources used against available, and whatever was rounded or left unproved.
   virtual void report(llvm::raw_ostream& /*out*/) const {}

@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
+#include <unistd.h>
 
 #include "runtime/support/error.h"
 
@@ -32,17 +33,22 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const fs::path& path) {
   return std::move(*buffer);
 }
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+OutputFile::OutputFile(fs::path path, Draft draft)
+    : path_(std::move(path)), durable_(draft == Draft::Durable) {
   std::error_code problem;
-  if (!fs::is_other(fs::status(path_, problem))) {
+  const fs::file_status status = fs::status(path_, problem);
+  if (fs::is_directory(status))
+    spk::check(make_error_code(std::errc::is_a_directory), "write", path_);
+  if (!fs::is_other(status)) {
     target_ = fs::weakly_canonical(fs::absolute(path_), problem);
     spk::check(problem, "write", path_);
-    draft_ = draftBeside(target_);
+    draft_ = durable_ ? fs::path(target_.string() + ".partial") : draftBeside(target_);
+    keepsDraft_ = durable_ && fs::exists(draft_, problem);
   }
-  problem.clear();
-  stream_ =
-      std::make_unique<llvm::raw_fd_ostream>((draft_.empty() ? path_ : draft_).string(), problem);
-  spk::check(problem, "write", path_);
+  spk::check(llvm::sys::fs::openFileForWrite((draft_.empty() ? path_ : draft_).string(),
+                                             descriptor_, llvm::sys::fs::CD_OpenAlways),
+             "write", path_);
+  stream_ = std::make_unique<llvm::raw_fd_ostream>(descriptor_, false);
   stream_->SetBufferSize(1 << 18);
 }
 
@@ -50,14 +56,27 @@ OutputFile::~OutputFile() {
   // The stream aborts the process if it dies with an error pending.
   stream_->flush();
   stream_->clear_error();
-  if (!draft_.empty()) llvm::sys::fs::remove(draft_.string());
+  close(descriptor_);
+  if (!draft_.empty() && !keepsDraft_) llvm::sys::fs::remove(draft_.string());
 }
 
 void OutputFile::check() const { spk::check(stream_->error(), "write", path_); }
 
-void OutputFile::commit() {
+void OutputFile::syncDraft() {
   stream_->flush();
   check();
+  if (!durable_ || draft_.empty()) return;
+  if (ftruncate(descriptor_, stream_->tell()) == 0 && fsync(descriptor_) == 0) return;
+  spk::check({errno, std::generic_category()}, "write", path_);
+}
+
+void OutputFile::keepDraft() {
+  syncDraft();
+  keepsDraft_ = true;
+}
+
+void OutputFile::commit() {
+  syncDraft();
   std::error_code problem;
   if (!draft_.empty()) fs::rename(draft_, target_, problem);
   spk::check(problem, "write", path_);

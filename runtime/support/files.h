@@ -16,7 +16,14 @@ std::unique_ptr<llvm::MemoryBuffer> readFile(const std::filesystem::path& path);
 /// A file that appears whole at `commit`, or not at all.
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  enum class Draft : uint8_t {
+    Private,  ///< It has a name of its own, and is always new.
+    /// It is PATH.partial, where a later process finds it, and is written over from its start. It
+    /// reaches the disk before it replaces PATH.
+    Durable,
+  };
+
+  explicit OutputFile(std::filesystem::path path, Draft draft = Draft::Private);
   OutputFile(const OutputFile&) = delete;
   ~OutputFile();
 
@@ -25,10 +32,21 @@ class OutputFile {
   void check() const;
   void commit();
 
+  const std::filesystem::path& path() const { return path_; }
+  /// Empty for a pipe or a device, which cannot be replaced.
+  const std::filesystem::path& draft() const { return draft_; }
+  /// Puts a durable draft on the disk as far as it is written, to stay there even without `commit`.
+  void keepDraft();
+
  private:
+  void syncDraft();
+
   std::filesystem::path path_;
   std::filesystem::path target_;
-  std::filesystem::path draft_;  ///< Empty for a pipe or a device, which cannot be replaced.
+  std::filesystem::path draft_;
+  bool durable_;
+  bool keepsDraft_ = false;
+  int descriptor_ = -1;
   std::unique_ptr<llvm::raw_fd_ostream> stream_;
 };
 

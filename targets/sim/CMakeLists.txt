@@ -1,5 +1,4 @@
 find_package(hwy REQUIRED CONFIG)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 spk_library(spk_sim
   FOLDERS .

@@ -35,8 +35,21 @@ void Block::send(Tick tick, std::span<const NeuronId> senders) {
   if (learner_) learner_->send(tick, senders);
 }
 
+void Block::save(MachineState& state) {
+  neurons_.save(state);
+  std::visit([&](const auto& inbox) { inbox.list(state.now, state.inFlight); }, inbox_);
+  if (learner_) learner_->save(state);
+}
+
+void Block::restore(const MachineState& state) {
+  neurons_.restore(state);
+  std::visit([&](auto& inbox) { inbox.load(state.now, state.inFlight); }, inbox_);
+  if (learner_) learner_->restore(state);
+}
+
 void Block::rewire(Wiring<double>& wiring, Tick now) {
-  const auto inFlight = std::visit([&](auto& inbox) { return inbox.unload(now); }, inbox_);
+  InFlight inFlight;
+  std::visit([&](const auto& inbox) { inbox.list(now, inFlight); }, inbox_);
   inbox_.emplace<Inbox<double>>(tables_, wiring, range_, parts_).load(now, inFlight);
   neurons_.widenToDoubles();
 }

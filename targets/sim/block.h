@@ -33,6 +33,11 @@ class alignas(64) Block final : public Kernel {
   std::span<const NeuronId> update(Tick tick) override;
   void send(Tick tick, std::span<const NeuronId> senders) override;
 
+  /// Fills in the block's share of a state, whose `now` and sizes are set.
+  void save(MachineState& state);
+  /// Comes straight after `reset`.
+  void restore(const MachineState& state);
+
   /// Moves to other wiring, with all that is in flight.
   void rewire(Wiring<double>& wiring, Tick now);
 

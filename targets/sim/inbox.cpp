@@ -245,27 +245,29 @@ auto Inbox<Weight>::collectForVisits(Tick tick, ChunkList& reached) -> Sum* {
 }
 
 template <typename Weight>
-std::vector<InFlight> Inbox<Weight>::unload(Tick now) {
-  std::vector<InFlight> spikes;
-  for (Tick due = now; due <= ringBusyThrough_; ++due) {
+void Inbox<Weight>::list(Tick now, InFlight& inFlight) const {
+  for (Tick tick = now; tick <= ringBusyThrough_; ++tick) {
+    Due& due = inFlight[tick];
+    const Sum* const row = ringRow(tick);
     for (uint32_t target = range_.first; target < range_.end; ++target) {
-      const Sum sum = std::exchange(ringRow(due)[target], 0);
-      // Weights that cancel still arrive, and so put off silence.
-      if (sum != 0 || target == range_.first) spikes.push_back({due, target, sum * unit_});
+      if (row[target] != 0) due.add(NeuronId{target}, row[target] * unit_);
     }
   }
-  ringBusyThrough_ = -1;
-  calendar_.drain([&](Tick due, std::span<const Arrival> arrivals) {
-    for (const auto& [target, weight] : arrivals) spikes.push_back({due, target, weight * unit_});
+  Calendar(calendar_).drain([&](Tick tick, std::span<const Arrival> arrivals) {
+    Due& due = inFlight[tick];
+    for (const auto& [target, weight] : arrivals) due.add(NeuronId{target}, weight * unit_);
   });
-  return spikes;
 }
 
 template <typename Weight>
-void Inbox<Weight>::load(Tick now, std::span<const InFlight> spikes) {
+void Inbox<Weight>::load(Tick now, const InFlight& inFlight) {
   calendar_.turnTo(now);
-  for (const auto& [due, target, weight] : spikes) {
-    calendar_.add(due - now, {target, static_cast<Sum>(weight / unit_)});
+  for (const auto& [tick, due] : inFlight) {
+    calendar_.add(tick - now, {range_.first, 0});
+    for (size_t i = 0; i < due.targets.size(); ++i) {
+      if (!range_.contains(due.targets[i])) continue;
+      calendar_.add(tick - now, {due.targets[i], static_cast<Sum>(due.weights[i] / unit_)});
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime/engine/calendar.h"
+#include "runtime/session/machine_state.h"
 #include "targets/sim/cells.h"
 
 namespace spk::sim {
@@ -26,12 +27,6 @@ struct Wiring {
 struct RowParts {
   const uint32_t* begins;
   const uint32_t* ends;
-};
-
-struct InFlight {
-  Tick due;
-  uint32_t target;
-  double weight;
 };
 
 /// How far ahead a calendar for these synapses should reach.
@@ -60,9 +55,10 @@ class Inbox {
   Sum* collectForSweep(Tick tick);
   Sum* collectForVisits(Tick tick, ChunkList& reached);
 
-  /// Takes out all that is in flight, in the order of summation.
-  std::vector<InFlight> unload(Tick now);
-  void load(Tick now, std::span<const InFlight> spikes);
+  /// Adds all that is in flight, in the order of summation.
+  void list(Tick now, InFlight& inFlight) const;
+  /// Fills an empty inbox with what ends in its block, and has the block run each of those ticks.
+  void load(Tick now, const InFlight& inFlight);
 
  private:
   struct Arrival {
@@ -103,7 +99,7 @@ class Inbox {
 
   Sum* ring_;
   Tick ringRows_;
-  bool ringIsLarge_;  ///< Too large to count on the cache.
+  bool ringIsLarge_;           ///< Too large to count on the cache.
   bool ringIsZeroed_ = false;  ///< Until it is needed, only row 0 is, and the rest takes no memory.
   Tick ringBusyThrough_ = -1;  ///< The last tick for which the ring holds an arrival.
   Calendar<Arrival> calendar_;

@@ -1,5 +1,7 @@
 #include "targets/sim/learner.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include "targets/sim/inbox.h"
 
 namespace spk::sim {
@@ -13,13 +15,14 @@ bool isStdp(const LearningRule& rule) {
 
 Learner::Learner(const Tables& tables, NeuronRange range, double* weights)
     : tables_(tables), range_(range), weights_(weights), arriving_(calendarReach(tables)) {
-  for (const LearningSynapse& synapse : tables.learning) {
+  for (uint32_t place = 0; place < tables.learning.size(); ++place) {
+    const LearningSynapse& synapse = tables.learning[place];
     const uint32_t target = tables.code().target(tables.routes[synapse.slot]);
     if (!range.contains(target)) continue;
     links_.push_back(
-        {&tables.rules[synapse.rule], synapse.sender, synapse.slot, target - range.first});
+        {&tables.rules[synapse.rule], place, synapse.sender, synapse.slot, target - range.first});
   }
-  bySender_.assign(links_.size(), tables.neuronCount(), [&](size_t i) { return links_[i].sender; });
+  bySender_.assign(links_.size(), tables.senderCount(), [&](size_t i) { return links_[i].sender; });
   byTarget_.assign(links_.size(), range.size(), [&](size_t i) { return links_[i].target; });
 }
 
@@ -30,6 +33,33 @@ void Learner::reset() {
   }
   lastFiring_.assign(range_.size(), kNotYet);
   arriving_.clear();
+}
+
+void Learner::save(MachineState& state) const {
+  for (const Link& link : links_) {
+    state.learntWeights[link.place] = weights_[link.slot];
+    state.lastArrivals[link.place] = link.lastArrival;
+  }
+  std::ranges::copy(lastFiring_, state.lastFirings.begin() + range_.first);
+  Calendar(arriving_).drain([&](Tick tick, std::span<const uint32_t> links) {
+    for (const uint32_t link : links) state.inFlight[tick].learners.push_back(links_[link].place);
+  });
+}
+
+void Learner::restore(const MachineState& state) {
+  for (Link& link : links_) {
+    weights_[link.slot] = state.learntWeights[link.place];
+    link.lastArrival = state.lastArrivals[link.place];
+  }
+  std::copy_n(state.lastFirings.begin() + range_.first, range_.size(), lastFiring_.begin());
+  arriving_.turnTo(state.now);
+  for (const auto& [tick, due] : state.inFlight) {
+    for (const uint32_t place : due.learners) {
+      const auto link = llvm::partition_point(links_, [&](auto& l) { return l.place < place; });
+      if (link == links_.end() || link->place != place) continue;
+      arriving_.add(tick - state.now, link - links_.begin());
+    }
+  }
 }
 
 void Learner::send(Tick tick, std::span<const NeuronId> senders) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engine/calendar.h"
+#include "runtime/session/machine_state.h"
 #include "targets/sim/grouping.h"
 #include "targets/sim/tables.h"
 
@@ -15,6 +16,9 @@ class Learner {
   Learner(const Tables& tables, NeuronRange range, double* weights);
 
   void reset();
+  // As Block's.
+  void save(MachineState& state) const;
+  void restore(const MachineState& state);
   void send(Tick tick, std::span<const NeuronId> senders);
   /// Comes after the block's update, at least at every tick with an arrival or a firing.
   void learn(Tick tick, std::span<const NeuronId> fired);
@@ -24,6 +28,7 @@ class Learner {
 
   struct Link {
     const LearningRule* rule;
+    uint32_t place;  ///< In `Tables::learning`.
     NeuronId sender;
     uint32_t slot;
     uint32_t target;  ///< Counted from the block's first neuron.

@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "runtime/engine/driver.h"
 #include "targets/sim/block.h"
 
 namespace spk::sim {
@@ -22,8 +21,8 @@ size_t blocksWorthHaving(const Tables& tables, size_t threads) {
   constexpr size_t kSlotsPerRow = 8;
   constexpr size_t kChunksPerBlock = 512;
   const size_t synapses = tables.routes.size();
-  const size_t bySynapses = std::min(synapses / kSynapsesPerBlock,
-                                     synapses / (tables.neuronCount() + 1) / kSlotsPerRow);
+  const size_t bySynapses =
+      std::min(synapses / kSynapsesPerBlock, synapses / (tables.senderCount() + 1) / kSlotsPerRow);
   if (threads <= std::max<size_t>(bySynapses, 1)) return threads;
   const size_t lively = llvm::count_if(
       tables.modelOfChunk, [&](uint32_t model) { return isLively(tables.models[model]); });
@@ -48,7 +47,7 @@ std::vector<NeuronRange> cutIntoBlocks(const Tables& tables, size_t blocks) {
 Buffer<uint32_t> cutRows(const Tables& tables, uint32_t boundary) {
   const RouteCode code = tables.code();
   const uint32_t* routes = tables.routes.data();
-  Buffer<uint32_t> cuts(tables.neuronCount());
+  Buffer<uint32_t> cuts(tables.senderCount());
   for (size_t sender = 0; sender < cuts.size(); ++sender) {
     const auto isBefore = [&](uint32_t route) { return code.target(route) < boundary; };
     cuts[sender] = std::partition_point(routes + tables.rowStarts[sender],
@@ -74,21 +73,44 @@ Wiring<Weight> wiringOf(const Tables& tables) {
   return wiring;
 }
 
-class Simulator final : public Machine {
+class Simulator final : public SimMachine {
  public:
-  Simulator(const Tables& tables, const BootOptions& options)
+  Simulator(const Tables& tables, const BootOptions& options, Relay* relay)
       : tables_(tables),
         wiring_(withWeightType(tables.figures.weightType,
                                [&]<typename Weight>(Weight) {
                                  return ForAnyWeight<Wiring>(wiringOf<Weight>(tables));
                                })),
-        driver_(makeBlocks(options), options.coins ? 1 : options.threads) {}
+        driver_(makeBlocks(options), options.coins ? 1 : options.threads, relay) {}
 
-  void reset(const RunKey& key) override { driver_.reset(key); }
+  void reset(const RunKey& key) override {
+    driver_.reset(key);
+    earlierEvents_ = 0;
+  }
   void inject(std::span<const Spike> spikes) override { driver_.inject(spikes); }
   Halt advance(Tick until, SpikeSink& sink) override { return driver_.advance(until, sink); }
   void idleUntil(Tick until) override { driver_.idleUntil(until); }
   Tick now() const override { return driver_.now(); }
+  Tick upcoming() const override { return driver_.upcoming(); }
+
+  bool save(MachineState& state) override {
+    driver_.flush();
+    state = MachineState::sized(tables_.neuronCount(), tables_.learning.size());
+    state.now = now();
+    state.synapticEvents = synapticEvents();
+    for (const auto& block : blocks_) block->save(state);
+    state.normalize();
+    return true;
+  }
+
+  bool restore(const MachineState& state) override {
+    state.check(tables_.neuronCount(), tables_.learning.size());
+    if (!canHold(state.inFlight)) rewireWithDoubles();
+    for (const auto& block : blocks_) block->restore(state);
+    driver_.idleUntil(state.now);
+    earlierEvents_ = state.synapticEvents;
+    return true;
+  }
 
   void set(TunableId tunable, double value) override {
     const Knob knob = tables_.knobs[tunable];
@@ -113,7 +135,7 @@ class Simulator final : public Machine {
   }
 
   uint64_t synapticEvents() const override {
-    uint64_t events = 0;
+    uint64_t events = earlierEvents_;
     for (const auto& block : blocks_) events += block->synapticEvents();
     return events;
   }
@@ -142,6 +164,15 @@ class Simulator final : public Machine {
     return (*llvm::partition_point(blocks_, isBefore))->neurons();
   }
 
+  bool canHold(const InFlight& inFlight) const {
+    const auto fits = [&](double weight) {
+      return isWholeWithin(weight / tables_.figures.unit, tables_.figures.largestSum);
+    };
+    return std::holds_alternative<Wiring<double>>(wiring_) ||
+           llvm::all_of(inFlight,
+                        [&](auto& due) { return llvm::all_of(due.second.weights, fits); });
+  }
+
   bool trySetWeight(uint32_t slot, double value) {
     return std::visit(
         [&]<typename Weight>(Wiring<Weight>& wiring) {
@@ -158,7 +189,7 @@ class Simulator final : public Machine {
   void rewireWithDoubles() {
     Wiring<double> wide(tables_);
     const auto copyWeights = [&](const auto& narrow) {
-      for (const double units : narrow.ownWeights) {
+      for (const double units : std::span(narrow.weights, tables_.routes.size())) {
         wide.ownWeights.push_back(units * tables_.figures.unit);
       }
     };
@@ -173,12 +204,14 @@ class Simulator final : public Machine {
   std::vector<Buffer<uint32_t>> cuts_;
   std::vector<std::unique_ptr<Block>> blocks_;
   Driver driver_;
+  uint64_t earlierEvents_ = 0;  ///< Before the state that was restored.
 };
 
 }  // namespace
 
-std::unique_ptr<Machine> makeMachine(const Tables& tables, const BootOptions& options) {
-  return std::make_unique<Simulator>(tables, options);
+std::unique_ptr<SimMachine> makeMachine(const Tables& tables, const BootOptions& options,
+                                        Relay* relay) {
+  return std::make_unique<Simulator>(tables, options, relay);
 }
 
 }  // namespace spk::sim

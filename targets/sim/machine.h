@@ -1,11 +1,19 @@
 #pragma once
 
+#include "runtime/engine/driver.h"
 #include "targets/sim/tables.h"
 #include "targets/sim/target.h"
 
 namespace spk::sim {
 
-/// The tables must outlive the machine.
-std::unique_ptr<Machine> makeMachine(const Tables& tables, const BootOptions& options);
+class SimMachine : public Machine {
+ public:
+  /// As the Driver's.
+  virtual Tick upcoming() const = 0;
+};
+
+/// The tables, and any relay, must outlive the machine.
+std::unique_ptr<SimMachine> makeMachine(const Tables& tables, const BootOptions& options,
+                                        Relay* relay = nullptr);
 
 }  // namespace spk::sim

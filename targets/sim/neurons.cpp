@@ -173,6 +173,24 @@ void Neurons::reset(const RunKey& key) {
   }
 }
 
+void Neurons::save(MachineState& state) {
+  const auto [first, end] = cells_.range;
+  for (uint32_t id = first; id < end; ++id) {
+    state.voltages[id] = voltage(NeuronId{id}, state.now);
+    const size_t index = id - first;
+    const ChunkModel& model = *models_[cells_.profileOfChunk[index / kChunk]];
+    if (model.currentKeep[index % kChunk] != 0) state.currents[id] = cells_.currents[index] + 0.0;
+  }
+}
+
+void Neurons::restore(const MachineState& state) {
+  const auto [first, end] = cells_.range;
+  for (uint32_t id = first; id < end; ++id) setInitial(id - first, state.voltages[id]);
+  if (!cells_.currents.empty())
+    std::copy_n(&state.currents[first], end - first, cells_.currents.begin());
+  cells_.sweptUntil = state.now;
+}
+
 void Neurons::setInitial(size_t index, double value) {
   const auto store = [&](auto& lanes) { return encode(value, cells_.unit, lanes.voltages[index]); };
   while (!std::visit(store, lanes_)) widen();

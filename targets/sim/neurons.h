@@ -4,6 +4,7 @@
 #include <deque>
 #include <variant>
 
+#include "runtime/session/machine_state.h"
 #include "targets/sim/step.h"
 
 namespace spk::sim {
@@ -13,6 +14,9 @@ class Neurons {
   Neurons(const Tables& tables, NeuronRange range, CoinOverride coins);
 
   void reset(const RunKey& key);
+  // As Block's.
+  void save(MachineState& state);
+  void restore(const MachineState& state);
 
   /// Whether a neuron may fire without input.
   bool anyAwake() {

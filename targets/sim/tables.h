@@ -120,7 +120,7 @@ struct Tables {
 
   /// A synapse's place is its slot. A sender's slots form its row, which is in order of the
   /// target's slice and otherwise in the order of summation.
-  std::span<const uint32_t> rowStarts;  ///< One more than there are neurons.
+  std::span<const uint32_t> rowStarts;  ///< One more than there are senders.
   std::span<const uint32_t> routes;
   std::span<const std::byte> weightBytes;
   std::span<const Tick> delays;  ///< Empty if every delay fits in its route.
@@ -130,8 +130,12 @@ struct Tables {
   std::span<const LearningSynapse> learning;  ///< In order of id.
 
   std::vector<std::shared_ptr<const void>> storage;  ///< Owns what the spans show.
+  /// Whether the synapses are in a mapped file that is read through, and not run from.
+  bool passesThrough = false;
 
   size_t neuronCount() const { return initials.size(); }
+  /// The senders are the neurons, except in one rank's part of a network, which numbers its own.
+  size_t senderCount() const { return rowStarts.size() - 1; }
   RouteCode code() const { return RouteCode(neuronCount()); }
   template <typename Weight>
   const Weight* weights() const {
@@ -140,7 +144,29 @@ struct Tables {
   Tick delayOf(uint32_t slot) const {
     return delays.empty() ? code().delay(routes[slot]) : delays[slot];
   }
+  double weightOf(uint32_t slot) const {
+    return withWeightType(figures.weightType, [&]<typename Weight>(Weight) {
+      return weights<Weight>()[slot] * (std::is_integral_v<Weight> ? figures.unit : 1);
+    });
+  }
+  /// If `passesThrough`, lets the memory go that holds the slots before `end`.
+  void release(uint32_t end) const;
 };
+
+/// Calls `visit(sender, begin, end)` with the slots of each row in turn.
+void forEachRow(const Tables& tables, auto&& visit) {
+  constexpr int kSlotsAtOnceBits = 20;
+  for (uint32_t sender = 0; sender < tables.senderCount(); ++sender) {
+    const uint32_t begin = tables.rowStarts[sender];
+    const uint32_t end = tables.rowStarts[sender + 1];
+    visit(sender, begin, end);
+    if ((begin ^ end) >> kSlotsAtOnceBits != 0) tables.release(end);
+  }
+  tables.release(tables.routes.size());
+}
+
+/// Takes the whole pages among some bytes of a mapped file out of memory, until they are next read.
+void releasePages(std::span<const std::byte> mapped);
 
 constexpr size_t chunksFor(size_t neurons) { return (neurons + kChunk - 1) / kChunk; }
 

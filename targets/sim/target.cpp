@@ -1,5 +1,6 @@
 #include "targets/sim/target.h"
 
+#include "targets/sim/fingerprint.h"
 #include "targets/sim/image_file.h"
 #include "targets/sim/lower.h"
 #include "targets/sim/machine.h"
@@ -33,6 +34,8 @@ class SimImage final : public Image {
   void write(const std::filesystem::path& path) const override {
     writeImage(path, tables_, manifest_);
   }
+
+  uint64_t fingerprint() const override { return fingerprintOf(tables_); }
 
  private:
   Tables tables_;

@@ -87,6 +87,14 @@ Case randomCase(uint64_t seed) {
   return test;
 }
 
+void addLearning(Network& network, Dice& dice) {
+  network.plasticity = {{Plasticity::Rule::Hebbian, 0.5, 0, 1, -5, 6},
+                        {Plasticity::Rule::Stdp, 0.4, 0.3, 7, -2, 5}};
+  for (uint32_t id = network.synapses.size(); id-- > 0;) {
+    if (dice.chance(0.1)) network.plasticity[dice.between(0, 1)].synapses.push_back(SynapseId{id});
+  }
+}
+
 std::unique_ptr<Image> compile(Network network, int64_t runs) {
   Manifest manifest{.ticksPerStep = network.ticksPerStep, .runs = runs};
   const auto size = static_cast<uint32_t>(network.neurons.size());

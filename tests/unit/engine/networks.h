@@ -38,6 +38,9 @@ struct Case {
 /// Each seed picks its own mix of features, so that every kind of lane and delivery comes up.
 Case randomCase(uint64_t seed);
 
+/// Makes about one synapse in ten learn, by one rule or the other.
+void addLearning(Network& network, Dice& dice);
+
 /// With a manifest that names the neurons and no more.
 std::unique_ptr<Image> compile(Network network, int64_t runs = 1);
 

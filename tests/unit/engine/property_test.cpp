@@ -222,12 +222,7 @@ TEST(Simulator, LearnsAsTheRulesSay) {
   int changed = 0;
   forRandomCases(6000, 40, [&](Case& test, Dice& dice) {
     Network& network = test.network;
-    network.plasticity = {{Plasticity::Rule::Hebbian, 0.5, 0, 1, -5, 6},
-                          {Plasticity::Rule::Stdp, 0.4, 0.3, 7, -2, 5}};
-    for (uint32_t id = network.synapses.size(); id-- > 0;) {
-      if (dice.chance(0.1))
-        network.plasticity[dice.between(0, 1)].synapses.push_back(SynapseId{id});
-    }
+    addLearning(network, dice);
     NaiveLearner reference(network, test.inputs, test.key);
     while (reference.now < test.ticks) reference.step();
     const auto image = compile(network);
