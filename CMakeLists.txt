@@ -3,6 +3,8 @@ project(spk VERSION 0.1.0 LANGUAGES C CXX)  # LLVM's package needs C
 
 option(SPK_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(SPK_BUILD_TESTS "Build the tests" ON)
+option(SPK_FUZZ "Instrument for libFuzzer, with Clang" OFF)
+set(SPK_SANITIZE "" CACHE STRING "Clang's sanitizers, such as address,undefined")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)

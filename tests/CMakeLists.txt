@@ -19,6 +19,8 @@ foreach(suite ${unit_suites})
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(fuzz)
+
 # The stdlib's own test blocks, and the language's, on every target.
 file(GLOB_RECURSE spk_suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/stdlib/*.spk language/*.spk)

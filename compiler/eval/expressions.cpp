@@ -236,6 +236,7 @@ Value Interpreter::evaluate(const ast::Lambda& node, Span /*span*/, Frame& frame
 
 Value Interpreter::evaluate(const ast::Readout& node, Span span, Frame& frame) {
   std::vector<Value> observed;
+  observed.reserve(node.observers.size());
   for (const ast::ExprPtr& observer : node.observers)
     observed.push_back(evaluate(*observer, frame));
   blame_ = span;

@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -112,18 +113,34 @@ EdgeColumns columnsByPosition(const Layout& layout) {
       .help("add a header that names columns 'from', 'to' and 'length'");
 }
 
+/// The same for texts that look alike: accents composed, full-width letters and control characters
+/// plain, and nothing invisible.
+std::string normalForm(llvm::StringRef text, bool foldsCase) {
+  const auto options =
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE |
+                                     UTF8PROC_STRIPCC | (foldsCase ? UTF8PROC_CASEFOLD : 0));
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map(text.bytes_begin(), std::ssize(text), &mapped, options);
+  const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? text.str() : std::string(mapped, mapped + size);
+}
+
 /// "Rome" and "rome." are more likely a slip than two places, which "A" and "a" are not.
 void refuseLookalikes(const TextFile& file, llvm::ArrayRef<std::string_view> names) {
   llvm::StringMap<std::string_view> spellings;
+  const bool allPlain =
+      llvm::all_of(names, [](std::string_view name) { return llvm::all_of(name, llvm::isPrint); });
   for (const llvm::StringRef name : names) {
-    if (name.size() < 3 || llvm::any_of(name, llvm::isDigit)) continue;
-    const auto [first, isNew] = spellings.try_emplace(name.rtrim('.').lower(), name);
+    const bool isWord = name.size() >= 3 && llvm::none_of(name, llvm::isDigit);
+    if (allPlain && !isWord) continue;
+    const auto [first, isNew] =
+        spellings.try_emplace(normalForm(isWord ? name.rtrim('.') : name, isWord), name);
     if (isNew) continue;
     throw Error(Fault::Data, "{} may or may not be the vertex {}", quote(name),
                 quote(first->second))
         .at(file.locate(name))
         .note(file.locate(first->second), "the other spelling")
-        .help("spell them alike, or make them differ by more than case or a full stop");
+        .help("spell them alike, or make them differ by more than case, encoding or a full stop");
   }
 }
 

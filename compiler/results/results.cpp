@@ -10,7 +10,7 @@ namespace {
 Ref<Array> inSteps(Shape shape, Buffer<int64_t> ticks, Tick ticksPerStep) {
   auto array = make<Array>(Dtype::Int, std::move(shape), std::move(ticks));
   if (ticksPerStep == 1) return array;
-  const Ref<Array> steps = array->converted(Dtype::Float);
+  Ref<Array> steps = array->converted(Dtype::Float);
   for (int64_t i = 0; i < steps->size(); ++i)
     steps->store(i, steps->real(i) / static_cast<double>(ticksPerStep));
   return steps;

@@ -124,9 +124,8 @@ void applySetting(Circuit& circuit, Population& population, const Setting& setti
   } else if (setting.name == "core") {
     population.core = coreFrom(setting.value);
   } else {
-    std::vector<std::string> known;
+    std::vector<std::string> known = {"range", "core"};
     for (const Parameter& each : kNeuronParameters) known.emplace_back(each.name);
-    known.insert(known.end(), {"range", "core"});
     throw unknownSetting(setting.name, known);
   }
 }

@@ -64,7 +64,7 @@ bool holdsBooleans(const Value& value) {
 
 template <typename Operation>
 Value bitwise(const Value& left, const Value& right, Operation operation) {
-  const Value result = combineElements(left, right, operation, NoOperation());
+  Value result = combineElements(left, right, operation, NoOperation());
   if (!holdsBooleans(left) || !holdsBooleans(right)) return result;
   return unwrap(toArray(result)->converted(Dtype::Bool));
 }

@@ -1,6 +1,8 @@
 """Bad programs. In each source, » stands just before where the caret must point."""
 
+import os
 import re
+import subprocess
 
 import pytest
 from tools import ROOT
@@ -147,3 +149,36 @@ def test_an_import_cycle_shows_each_link(spk):
 def test_source_as_windows_saves_it(spk):
     spk.write("main.spk", b"\xef\xbb\xbf# one\r\nlet x = [1,\r\n  2]\r\n\r\noutput x = x\r\n")
     assert spk.outputs("main.spk") == {"x": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    "megabytes, source",
+    [
+        (200, "output a = 1"),
+        (600, "population x[9 * 10**7]"),
+        (600, "population x[30000]\nconnect all x -> x"),
+        (600, "output a = [i for i in range(10**9)]"),
+        (600, 'output a = read_table("/dev/zero")'),
+        (600, "population x[1000] { bias: 1 }\noutput t = times(x)\nruns 10**7\nstop after 1000"),
+    ],
+)
+@pytest.mark.skipif("SPK_SANITIZE" in os.environ, reason="sanitizers reserve terabytes")
+def test_a_limit_on_memory_is_an_error(spk, megabytes, source):
+    done = subprocess.run(
+        ["prlimit", f"--as={megabytes << 20}", *spk.command("spkrun", spk.source(source))],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "out of memory [run]" in done.stderr
+
+
+@pytest.mark.parametrize("call", ['read_text("secret.txt")', "run { output a = 1 }"])
+def test_an_images_readouts_reach_no_file(spk, call):
+    spk.write("secret.txt", "swordfish")
+    source = spk.source("population a { initial: 1 }\nlet n = count(a)\noutput x = readout n + 1")
+    spk.call("spkc", source, "--target=loihi", "-o", "image.json")
+    image = (spk.folder / "image.json").read_text()
+    assert "n + 1" in image
+    spk.write("image.json", image.replace("n + 1", call.replace('"', "'")))
+    message = spk.error("image.json")
+    assert "readout" in message and "swordfish" not in message

@@ -103,10 +103,12 @@ int runProgram(llvm::function_ref<int(Terminal&)> body) {
     terminal.report(error);
     status = kFailed;
   } catch (const std::bad_alloc&) {
-    terminal.report(Error(Fault::Limit, "out of memory"));
+    terminal.report(Error(Fault::Run, "out of memory"));
   } catch (const std::filesystem::filesystem_error& problem) {
     terminal.report(
         Error(Fault::File, "'{}': {}", problem.path1().string(), problem.code().message()));
+  } catch (const std::system_error& problem) {
+    terminal.report(Error(Fault::Run, "the system refused a request: {}", problem.what()));
   } catch (const std::exception& fault) {
     terminal.print(fmt::format("internal error, which is a fault in spk: {}", fault.what()));
     status = kInternalFault;

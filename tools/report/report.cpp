@@ -195,16 +195,18 @@ Value dataOf(Job& job, const RunResult* result, const RunSketch* sketch) {
                          {"resources", resources},
                          {"cores", coresOf(image, costs)}};
   if (job.scaffold()) data.emplace_back("scaffold", scaffoldGraphOf(*job.scaffold(), job.source()));
-  if (!result || !sketch) return recordOf(std::move(data));
+  if (!result) return recordOf(std::move(data));
 
   const RunStats& stats = result->stats;
   data.insert(data.end(), {{"steps", stats.steps},
                            {"spikes", stats.spikes},
-                           {"severalRuns", sketch->raster.subject.severalRuns},
-                           {"outputs", outputsOf(result->outputs)},
-                           {"raster", rasterOf(sketch->raster)},
-                           {"voltages", voltagesOf(job, *sketch)},
-                           {"costs", costsByBrick(image.manifest().origins, *costs)}});
+                           {"severalRuns", stats.neurons > image.manifest().origins.neuronCount()},
+                           {"outputs", outputsOf(result->outputs)}});
+  if (sketch) {
+    data.insert(data.end(), {{"raster", rasterOf(sketch->raster)},
+                             {"voltages", voltagesOf(job, *sketch)},
+                             {"costs", costsByBrick(image.manifest().origins, *costs)}});
+  }
   if (stats.chip)
     data.insert(data.end(),
                 {{"chipSeconds", stats.chip->seconds}, {"chipJoules", stats.chip->joules}});

@@ -19,7 +19,8 @@ class RunSketch {
   const Recording& recording;
 };
 
-/// One HTML page that needs no other file. Without a run, it shows what the compiler made.
+/// One HTML page that needs no other file. Without a result, it shows what the compiler made;
+/// without a sketch, it has no spikes.
 std::string reportOf(Job& job, const RunResult* result = nullptr,
                      const RunSketch* sketch = nullptr);
 

@@ -155,11 +155,11 @@ class TreeBuilder {
     return result;
   }
 
-  std::unique_ptr<Function> function(std::string name, auto* context) {
+  std::unique_ptr<Function> function(const std::string& name, auto* context) {
     P::BodyContext* body = context->body();
     const Span definition{&file_, span(context->parameters()).begin, span(context).end};
     return std::make_unique<Function>(
-        Function{.name = std::move(name),
+        Function{.name = name,
                  .span = span(context),
                  .parameters = parameters(context->parameters()),
                  .body = body->block() ? block(body->block()) : returning(expr(body->expression())),
@@ -238,7 +238,7 @@ class TreeBuilder {
       chain.operands.push_back(expr(context->operation(0)));
     }
     chain.operators.push_back(context->NOT() ? Operator::NotIn
-                                                : operatorSpelled(span(context->op).text()));
+                                             : operatorSpelled(span(context->op).text()));
     chain.operands.push_back(expr(context->operation(1)));
     return chain;
   }

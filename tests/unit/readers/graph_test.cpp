@@ -108,6 +108,8 @@ TEST_F(GraphTest, RefusesBadFiles) {
            {"My map\n\na b\n", "1:1: this line may be a title"},
            {"start end\nstart a\n", "1:1: 'start' is a vertex"},
            {"Rome,Oslo\nOslo,rome\n", "2:6: 'rome' may or may not be"},
+           {"Ni\u0302mes,Oslo\nOslo,N\u00eemes\n", "may or may not be"},
+           {"A1,B2\nB2,\uff211\n", "may or may not be"},
            {"from,to,km,minutes\n1,2,3,4\n", "'km' or 'minutes'"},
        }) {
     EXPECT_THAT(refusalOf([&] { read(bad.content); }), HasSubstr(bad.refusal)) << bad.content;

@@ -1,0 +1,1 @@
+spk_unit_tests(fuzz_tests spk_fuzz_targets)

@@ -1,0 +1,160 @@
+#include "tests/fuzz/targets.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+#include "compiler/readers/array_file.h"
+#include "compiler/readers/graph_file.h"
+#include "compiler/readers/table.h"
+#include "compiler/syntax/formatter.h"
+#include "compiler/values/printing.h"
+#include "runtime/support/files.h"
+#include "targets/registry.h"
+#include "targets/truenorth/run_model.h"
+#include "tests/unit/test_files.h"
+#include "tools/common/job.h"
+
+namespace spk::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+using Folders = std::vector<fs::path>;
+
+constexpr int64_t kSteps = 40;
+const fs::path kSeeds = "tests/fuzz/seeds";
+
+const testing::ScratchFolder& scratch() {
+  static const testing::ScratchFolder folder;
+  return folder;
+}
+
+/// A program may loop for ever, so each gets a Ctrl-C after a while.
+class ImpatientConsole : public Console {
+ public:
+  ImpatientConsole()
+      : timer_([this](const std::stop_token& done) {
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(500),
+                                                 [] { return false; });
+          interrupt();
+        }) {}
+
+ private:
+  std::jthread timer_;
+};
+
+void refusedOrDone(llvm::function_ref<void()> work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    error.render(false);
+  } catch (const Interrupted&) {
+  } catch (const std::bad_alloc&) {
+  }
+}
+
+Options optionsFor(const Target& target) { return {.stdlib = "stdlib", .target = &target}; }
+
+void run(const fs::path& file, const Target& target = *allTargets().front()) {
+  refusedOrDone([&] {
+    ImpatientConsole console;
+    Job job(file, optionsFor(target), console);
+    writeJson(job.run({.steps = kSteps}).outputs, llvm::nulls());
+  });
+}
+
+void writeImage(const fs::path& source, std::string_view targetName, const fs::path& path) {
+  const Target& target = targetNamed(targetName);
+  Console console;
+  Job job(source, optionsFor(target), console);
+  fs::create_directories(path.parent_path());
+  job.compile(job.lower(), target, {}, true).write(path);
+}
+
+void feedSource(std::string_view bytes) {
+  run(scratch().write("main.spk", bytes), *allTargets()[bytes.size() % allTargets().size()]);
+  std::string laidOut;
+  refusedOrDone([&] { laidOut = formatted({"main.spk", std::string(bytes)}); });
+  if (formatted({"main.spk", laidOut}) != laidOut) throw std::logic_error("the layout is unstable");
+}
+
+void feedImage(std::string_view bytes) {
+  run(scratch().write(bytes.starts_with('{') ? "image.json" : "image.spkb", bytes));
+}
+
+Folders imageSeeds() {
+  const fs::path folder = scratch() / "images";
+  for (const fs::path& source : fs::directory_iterator(kSeeds / "source")) {
+    for (const char* target : {"sim", "loihi"})
+      refusedOrDone([&] { writeImage(source, target, folder / (source.stem() += target)); });
+  }
+  return {folder, kSeeds / "image"};
+}
+
+const fs::path& soundCorelet() {
+  static const fs::path folder = [] {
+    writeImage(kSeeds / "source/adder.spk", "truenorth", scratch() / "corelet");
+    return scratch() / "corelet";
+  }();
+  return folder;
+}
+
+/// The bytes take the place of the file of a sound image that they most begin like.
+void feedTrueNorth(std::string_view bytes) {
+  const fs::path folder = scratch() / "damaged";
+  fs::copy(soundCorelet(), folder,
+           fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  std::pair<ptrdiff_t, fs::path> closest = {-1, {}};
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const auto sound = readFile(file);
+    const auto difference = std::ranges::mismatch(bytes, sound->getBuffer()).in1;
+    closest = std::max(closest, {difference - bytes.begin(), file.filename()});
+  }
+  scratch().write(("damaged" / closest.second).string(), bytes);
+  run(folder);
+  refusedOrDone([&] {
+    ImpatientConsole console;
+    truenorth::runModel({folder / "model.json", folder / "input.sfti", kSteps}, llvm::nulls(),
+                        console);
+  });
+}
+
+void feedGraph(std::string_view bytes) {
+  refusedOrDone([&] {
+    const GraphFile graph = readGraph(scratch().write("graph.txt", bytes), {.allowNegative = true});
+    for (const int64_t vertex : llvm::concat<const int64_t>(graph.tail, graph.head))
+      if (vertex < 0 || vertex >= graph.vertices) throw std::logic_error("no such vertex");
+  });
+}
+
+void feedTable(std::string_view bytes) {
+  const fs::path file = scratch().write(bytes.starts_with("\x93NUMPY") ? "a.npy" : "a.csv", bytes);
+  refusedOrDone([&] { readArray(file); });
+  refusedOrDone([&] { readTable(file, {{{"source"}, {"weight", 1.0}}}); });
+  refusedOrDone([&] {
+    const Table table = readTable(file);
+    if (table.rows > 0 && !table.columns.empty()) table.locate(table.rows - 1, 0);
+  });
+}
+
+constexpr std::array<FuzzTarget, 5> kTargets = {{
+    {"source", feedSource, [] { return Folders{kSeeds / "source"}; }},
+    {"image", feedImage, imageSeeds},
+    {"truenorth", feedTrueNorth, [] { return Folders{soundCorelet()}; }},
+    {"graph", feedGraph,
+     [] {
+       return Folders{kSeeds / "graph", "examples/data"};
+     }},
+    {"table", feedTable,
+     [] {
+       return Folders{kSeeds / "table", "examples/data"};
+     }},
+}};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzzTargets() { return kTargets; }
+
+}  // namespace spk::fuzz
