@@ -21,7 +21,7 @@ class GraphBuilder {
     for (const InputSite& input : circuit.inputs)
       addNode(input.name, "input", input.type.describe());
     for (const Population& population : circuit.populations) {
-      if (population.kind == Population::Kind::Neurons)
+      if (population.kind == Population::Kind::Neurons && sizeOf(population.shape) > 0)
         addNode(population.name, "population", neuronsText(sizeOf(population.shape)));
     }
     for (const Instance& instance : circuit.instances) addCall(instance);
