@@ -2,6 +2,7 @@
 #include "compiler/builtins/files.h"
 
 #include "compiler/builtins/builtin.h"
+#include "compiler/builtins/given_data.h"
 #include "compiler/eval/interpreter.h"
 #include "compiler/readers/array_file.h"
 #include "compiler/readers/graph_file.h"
@@ -38,6 +39,10 @@ Value valueOf(Numbers numbers) {
 }
 
 std::filesystem::path pathOf(Call call) { return call.interpreter.pathOf(call[0]); }
+/// Whether the data stands in place of a path.
+bool isGiven(Call call) {
+  return call[0].as<Array>() || call[0].as<List>() || call[0].as<Record>();
+}
 
 /// `columns` is a list of names, or a record that gives each its default, or null for none.
 TableRequest requestFrom(const Value& columns) {
@@ -55,6 +60,7 @@ TableRequest requestFrom(const Value& columns) {
 }
 
 Value table(Call call) {
+  if (isGiven(call)) return givenTable(call[0], requestFrom(call[1]));
   Table read = readTable(pathOf(call), requestFrom(call[1]));
   Record::Fields fields;
   for (Column& column : read.columns) {
@@ -69,10 +75,14 @@ Value table(Call call) {
   return recordOf(std::move(fields));
 }
 
+Value numbers(Call call) {
+  return isGiven(call) ? Value(toNumbers(call[0])) : readData(pathOf(call));
+}
+
 Value graph(Call call) {
   GraphRequest request{.allowNegative = toTruth(call[1])};
   if (call.has(2)) request.directed = toTruth(call[2]);
-  GraphFile file = readGraph(pathOf(call), request);
+  GraphFile file = isGiven(call) ? givenGraph(call[0], request) : readGraph(pathOf(call), request);
   return recordOf({{"vertices", file.vertices},
                    {"tail", valueOf(std::move(file.tail))},
                    {"head", valueOf(std::move(file.head))},
@@ -113,10 +123,11 @@ Value refuse(Call call) {
 
 constexpr BuiltinDefinition kDefinitions[] = {
     {"read_table(path, columns?)", table, Effect::Host},
-    {"read_array(path)", [](Call call) { return readData(pathOf(call)); }, Effect::Host},
+    {"read_array(path)", numbers, Effect::Host},
     {"read_graph(path, allow_negative?, directed?)", graph, Effect::Host},
     {"read_rows(path)", rows, Effect::Host},
-    {"read_json(path)", [](Call call) { return jsonIn(pathOf(call)); }, Effect::Host},
+    {"read_json(path)", [](Call call) { return isGiven(call) ? call[0] : jsonIn(pathOf(call)); },
+     Effect::Host},
     {"read_text(path)",
      [](Call call) -> Value { return std::string(TextFile(pathOf(call)).text()); }, Effect::Host},
     {"refuse_file(path, message, line?)", refuse, Effect::Host},

@@ -44,9 +44,13 @@ Value runOnce(Interpreter& interpreter, const Circuit& circuit) {
 }
 
 Handle::Handle(Interpreter& interpreter, const Circuit& circuit, Record tunables)
+    : Handle(interpreter, lower(circuit, interpreter.options()), std::move(tunables)) {}
+
+Handle::Handle(Interpreter& interpreter, Lowered lowered, Record tunables,
+               std::unique_ptr<Image> image)
     : interpreter_(interpreter),
-      lowered_(lower(circuit, interpreter.options())),
-      image_(compile(interpreter, lowered_)),
+      lowered_(std::move(lowered)),
+      image_(image ? std::move(image) : compile(interpreter, lowered_)),
       session_(*image_, interpreter.options().threads, interpreter.console()),
       checker_(checkerFor(interpreter.options(), *image_, lowered_)),
       tunables_(std::move(tunables)) {

@@ -17,7 +17,13 @@ class Handle : public ObjectOf<Object::Kind::Handle> {
  public:
   /// `tunables` are those that can be set by name.
   Handle(Interpreter& interpreter, const Circuit& circuit, Record tunables);
+  /// With an image, `lowered` needs no program.
+  Handle(Interpreter& interpreter, Lowered lowered, Record tunables,
+         std::unique_ptr<Image> image = nullptr);
 
+  /// Since the last reset.
+  RunStats stats() const { return session_.stats(); }
+  const Image& image() const { return *image_; }
   Value call(std::string_view method, Arguments arguments);
   Value member(const std::string& name) const;
 

@@ -28,7 +28,13 @@ class Interpreter final : public Evaluator {
   ~Interpreter() override;
 
   /// Evaluates a main program, and returns its finished circuit. It holds on to this interpreter.
-  std::unique_ptr<Circuit> evaluateFile(const std::filesystem::path& path);
+  /// With `text`, the path only names the program, and says where its own files are.
+  std::unique_ptr<Circuit> evaluateFile(const std::filesystem::path& path,
+                                        const std::optional<std::string>& text = {});
+  /// Values for params, from a host that holds them in memory. They join `Options::defines`.
+  Record& givenParams() { return givenParams_; }
+  /// Those that the main program names.
+  const Record& tunables() const { return tunables_; }
   /// The `test` blocks of the main program.
   const std::vector<Ref<Closure>>& tests() const { return tests_; }
   void runTest(const Closure& test);
@@ -73,7 +79,7 @@ class Interpreter final : public Evaluator {
 
   // Files and modules: modules.cpp
   const ast::Function& compile(SourceFile file, Tests tests);
-  Value runFile(const std::filesystem::path& path, Tests tests);
+  Value runFile(const std::filesystem::path& path, std::string_view text, Tests tests);
   Value importModule(const std::filesystem::path& path);
   std::filesystem::path findModule(const ast::Import& import) const;
 
@@ -167,6 +173,8 @@ class Interpreter final : public Evaluator {
   /// Functions that capture each other count references in a ring, until these are emptied.
   std::vector<Ref<Cell>> functionCells_;
   std::set<std::string> params_;
+  Record givenParams_;
+  Record tunables_;
   Activity activity_;
 
   Span blame_;

@@ -8,6 +8,7 @@
 #include "compiler/eval/params.h"
 #include "compiler/readers/text_file.h"
 #include "compiler/syntax/resolver.h"
+#include "runtime/support/files.h"
 
 namespace spk {
 namespace {
@@ -34,10 +35,10 @@ const ast::Function& Interpreter::compile(SourceFile file, Tests tests) {
 }
 
 /// Returns the file's names, but for those that start with '_'.
-Value Interpreter::runFile(const fs::path& path, Tests tests) {
+Value Interpreter::runFile(const fs::path& path, std::string_view text, Tests tests) {
   const bool inStdlib =
       tests == Tests::Skip && path.string().starts_with((options_.stdlib / "").string());
-  const Closure file(compile({path, std::string(TextFile(path).text()), inStdlib}, tests));
+  const Closure file(compile({path, std::string(text), inStdlib}, tests));
   Frame frame(file);
   enter(frame, {});
   execute(file.function.body, frame);
@@ -50,22 +51,29 @@ Value Interpreter::runFile(const fs::path& path, Tests tests) {
   return recordOf(std::move(exports));
 }
 
-std::unique_ptr<Circuit> Interpreter::evaluateFile(const fs::path& path) {
+std::unique_ptr<Circuit> Interpreter::evaluateFile(const fs::path& path,
+                                                   const std::optional<std::string>& text) {
   auto circuit = std::make_unique<Circuit>();
   const Linker::Inside inside(linker_, circuit.get());
   const fs::path key = fs::weakly_canonical(path);
   modules_[key] = {};
   tracing([&] {
-    runFile(path, Tests::Keep);
+    const TextFile file(path, text ? llvm::MemoryBuffer::getMemBuffer(*text) : readFile(path));
+    const Value names = runFile(path, file.text(), Tests::Keep);
+    for (const auto& [name, value] : names.as<Record>()->fields) {
+      if (value.as<TunableValue>()) tunables_.set(name, value);
+    }
     modules_.erase(key);
     linker_.finish();
   });
-  for (const auto& [name, text] : options_.defines) {
-    if (params_.contains(name)) continue;
+  const auto requireParam = [&](const std::string& name) {
+    if (params_.contains(name)) return;
     throw Error(Fault::Name, "the program has no param '{}'", name)
         .at({path})
         .help(suggestName(name, {params_.begin(), params_.end()}));
-  }
+  };
+  for (const auto& define : options_.defines) requireParam(define.first);
+  for (const auto& given : givenParams_.fields) requireParam(given.first);
   return circuit;
 }
 
@@ -75,7 +83,7 @@ Value Interpreter::importModule(const fs::path& path) {
   if (added) {
     const Linker::Inside nothing(linker_, nullptr);
     auto forget = llvm::make_scope_exit([&, entry = entry] { modules_.erase(entry); });
-    exports = runFile(path, Tests::Skip);
+    exports = runFile(path, TextFile(path).text(), Tests::Skip);
     forget.release();
   }
   if (exports.isNull())
@@ -120,6 +128,8 @@ void Interpreter::execute(const ast::Param& node, Span span, Frame& frame) {
   if (const auto given = options_.defines.find(name); given != options_.defines.end()) {
     return initialize(node.binding, paramFromText(node, given->second), frame);
   }
+  if (const Value* given = givenParams_.find(name))
+    return initialize(node.binding, paramFromHost(node, *given), frame);
   if (!node.fallback) {
     throw Error(Fault::Value, "the param '{}' needs a value", name)
         .help(fmt::format("give -D {}=…", name));

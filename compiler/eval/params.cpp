@@ -31,6 +31,12 @@ std::optional<Value> numberIn(llvm::StringRef text, Type type) {
   return std::nullopt;
 }
 
+/// A lone number is an array of one, as it is a list of one.
+Value arrayParam(const Value& data) {
+  const Ref<Array> array = toNumbers(data);
+  return array->axes() == 0 ? array->reshaped({1}) : array;
+}
+
 std::optional<Value> truthIn(llvm::StringRef text) {
   const std::string word = text.trim().lower();
   if (word == "true" || word == "yes" || word == "1") return true;
@@ -60,6 +66,7 @@ Value paramFromText(const ast::Param& param, const std::string& text) {
       const Value data = dataFromText(text);
       return data.as<List>() || data.as<Array>() ? itemsOf(data) : std::vector{data};
     }
+    case Type::Array: return arrayParam(dataFromText(text));
     default: break;
   }
   if (auto value = param.type == Type::Bool ? truthIn(text) : numberIn(text, param.type))
@@ -85,8 +92,16 @@ Value paramFromDefault(const ast::Param& param, const Value& value,
     case Type::List:
       if (!value.as<List>() && !value.as<Array>()) throw typeError("a list", value);
       return itemsOf(value);
+    case Type::Array: return arrayParam(value);
   }
   return value;
+}
+
+Value paramFromHost(const ast::Param& param, const Value& value) {
+  if (value.as<String>()) return paramFromText(param, toString(value));
+  if (param.type == Type::String && value.isNumber()) return toText(value);
+  if (param.type == Type::File && value.object()) return value;
+  return paramFromDefault(param, value, {});
 }
 
 }  // namespace spk

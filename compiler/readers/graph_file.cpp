@@ -30,14 +30,14 @@ void addOppositeArcs(GraphFile& graph) {
 
 }  // namespace
 
+void orient(GraphFile& graph, const GraphRequest& request) {
+  if (request.directed.value_or(graph.directed) == graph.directed) return;
+  graph.directed ? mergeOppositeArcs(graph) : addOppositeArcs(graph);
+}
+
 GraphFile readGraph(const std::filesystem::path& path, const GraphRequest& request) {
   GraphFile graph = readAsWritten(TextFile(path), request);
-  if (request.directed.value_or(graph.directed) == graph.directed) return graph;
-  if (graph.directed) {
-    mergeOppositeArcs(graph);
-  } else {
-    addOppositeArcs(graph);
-  }
+  orient(graph, request);
   return graph;
 }
 

@@ -31,5 +31,7 @@ struct GraphFile {
 };
 
 GraphFile readGraph(const std::filesystem::path& path, const GraphRequest& request = {});
+/// Makes the graph directed or not, if the request says which.
+void orient(GraphFile& graph, const GraphRequest& request);
 
 }  // namespace spk

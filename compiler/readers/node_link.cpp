@@ -61,8 +61,7 @@ Input inputOf(NodeLinkGraph::Stimulus& stimulus, const std::string& name) {
 
 }  // namespace
 
-Program readNodeLink(const std::filesystem::path& path) {
-  NodeLinkGraph graph = parseNodeLink(TextFile(path));
+Program programOf(NodeLinkGraph graph, const std::string& name) {
   if (!graph.multigraph) overwriteParallelLinks(graph.links, graph.nodes.size());
   for (Synapse& link : graph.links) {
     if (std::isnan(link.weight)) link.weight = 1;
@@ -80,13 +79,17 @@ Program readNodeLink(const std::filesystem::path& path) {
     manifest.selfDriven = static_cast<NeuronId>(driven - graph.nodes.begin());
   }
   const auto count = static_cast<uint32_t>(graph.nodes.size());
-  manifest.origins.locations.push_back({path.string()});
+  manifest.origins.locations.push_back({name});
   manifest.origins.groups.push_back(
       {.shape = {count}, .count = count, .labels = std::move(graph.ids)});
   program.network.neurons = std::move(graph.nodes);
   program.network.synapses = std::move(graph.links);
   program.network.synapseSpans.push_back({});
   return program;
+}
+
+Program readNodeLink(const std::filesystem::path& path) {
+  return programOf(parseNodeLink(TextFile(path)), path.string());
 }
 
 }  // namespace spk

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compiler/readers/cells.h"
+#include "compiler/readers/fugu_attributes.h"
 #include "compiler/readers/json_syntax.h"
 #include "runtime/support/limits.h"
 
@@ -18,10 +19,6 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-constexpr std::array<llvm::StringLiteral, 10> kNodeKeys = {
-    "id",   "threshold",     "potential", "voltage",    "decay", "leakage_constant",
-    "bias", "reset_voltage", "p",         "spike_times"};
-constexpr std::array<llvm::StringLiteral, 4> kLinkKeys = {"source", "target", "weight", "delay"};
 constexpr std::array<llvm::StringLiteral, 5> kGraphKeys = {"directed", "multigraph", "nodes",
                                                            "links", "edges"};
 
@@ -57,9 +54,20 @@ class Parser {
     while (!token.empty() && llvm::isSpace(token.back())) token.remove_suffix(1);
     return token;
   }
+  Location locate(std::string_view token) const {
+    return file_.locate(token.data() - padded_.data(), token.size());
+  }
   Error fault(std::string_view token, std::string_view message) const {
-    return Error(Fault::Data, "{}", message)
-        .at(file_.locate(token.data() - padded_.data(), token.size()));
+    return Error(Fault::Data, "{}", message).at(locate(token));
+  }
+  /// Places what `check` throws.
+  auto at(std::string_view token, auto check) const {
+    try {
+      return check();
+    } catch (Error& error) {
+      error.at(locate(token));
+      throw;
+    }
   }
   void expect(json::value& value, json::json_type type, std::string_view what) const {
     if (value.type() != type) throw fault(tokenOf(value), fmt::format("expected {}", what));
@@ -71,20 +79,10 @@ class Parser {
     if (value.get_double().get(number) == simdjson::SUCCESS) return number;
     throw fault(token, fmt::format("'{}' must be a finite number", key));
   }
-  double fraction(json::value& value, std::string_view key) const {
-    const std::string_view token = tokenOf(value);
-    const double fraction = number(value, key);
-    if (fraction >= 0 && fraction <= 1) return fraction;
-    throw fault(token, fmt::format("'{}' must be from 0 to 1", key));
-  }
-  /// Fugu truncates.
   Tick ticks(json::value& value, std::string_view key, Tick least) const {
     const std::string_view token = tokenOf(value);
-    const double real = number(value, key);
-    if (real < static_cast<double>(least) || real >= static_cast<double>(kNever)) {
-      throw fault(token, fmt::format("'{}' must be at least {} and below 2^62", key, least));
-    }
-    return real < 0x1p53 ? static_cast<Tick>(real) : parseInteger(token).value_or(kNever - 1);
+    const Tick ticks = at(token, [&] { return wholeSteps(number(value, key), key, least); });
+    return ticks < (Tick{1} << 53) ? ticks : parseInteger(token).value_or(kNever - 1);
   }
   bool flag(json::value& value) const {
     expect(value, json::json_type::boolean, "true or false");
@@ -98,16 +96,9 @@ class Parser {
     return token.endswith(".0") ? token.drop_back(2) : token;
   }
 
-  /// Other attributes are labels, but a slip in one that matters must not pass for its default.
-  void refuseMisspelt(llvm::StringRef key, json::value& value,
-                      llvm::ArrayRef<llvm::StringLiteral> known) const {
-    for (const llvm::StringRef name : known) {
-      const bool near = name.size() > 5 && key.size() + 1 - name.size() <= 2 &&
-                        key.edit_distance(name, true, 1) <= 1;
-      if (!near && !key.trim().equals_insensitive(name)) continue;
-      throw fault(tokenOf(value), fmt::format("the attribute {} is unknown", quote(key)))
-          .help(fmt::format("did you mean '{}'? If not, give it a name less alike", name.str()));
-    }
+  void skipLabel(llvm::StringRef key, json::value& value,
+                 std::span<const llvm::StringLiteral> known) const {
+    at(tokenOf(value), [&] { refuseMisspelt(key, known); });
   }
 
   void readMember(json::field& field) {
@@ -128,7 +119,7 @@ class Parser {
     } else if (key == "graph" && value.type() == json::json_type::object) {
       readVersion(value);
     } else {
-      refuseMisspelt(key, value, kGraphKeys);
+      skipLabel(key, value, kGraphKeys);
     }
   }
 
@@ -166,46 +157,28 @@ class Parser {
   void readNode(json::value& node) {
     expect(node, json::json_type::object, "a node, which is an object");
     const std::string_view start = tokenOf(node);
-    Neuron neuron{.threshold = 1, .identity = graph_.nodes.size()};
+    NodeAttributes attributes;
+    uint64_t identity = graph_.nodes.size();
+    bool isInput = false;
     std::optional<std::string_view> name;
-    std::optional<double> potential;
-    std::optional<double> kept;
     for (json::field field : node.get_object()) {
       const std::string_view key = field.unescaped_key();
       json::value& value = field.value();
+      const auto take = [&] { return attributes.take(key, [&] { return number(value, key); }); };
       if (key == "id") {
         name = id(value);
-      } else if (key == "threshold") {
-        neuron.threshold = number(value, key);
-      } else if (key == "potential") {
-        potential = number(value, key);
-      } else if (key == "voltage") {
-        neuron.initial = number(value, key);
-      } else if (key == "decay") {
-        neuron.decay = fraction(value, key);
-      } else if (key == "leakage_constant") {
-        kept = fraction(value, key);
-      } else if (key == "bias") {
-        neuron.bias = number(value, key);
-      } else if (key == "reset_voltage") {
-        neuron.reset = number(value, key);
-      } else if (key == "p") {
-        neuron.p = fraction(value, key);
       } else if (key == "spike_times") {
-        if (std::exchange(neuron.isInput, true)) graph_.stimuli.pop_back();
+        if (std::exchange(isInput, true)) graph_.stimuli.pop_back();
         readSpikeTimes(value);
       } else if (key == "spk_identity") {
-        neuron.identity = value.get_uint64();
-      } else {
-        refuseMisspelt(key, value, kNodeKeys);
+        identity = value.get_uint64();
+      } else if (!at(tokenOf(value), take)) {
+        skipLabel(key, value, kNodeKeys);
       }
     }
     if (!name) throw fault(start, "this node has no 'id'");
-    neuron.initial = potential.value_or(neuron.initial);
-    if (kept) neuron.decay = 1 - *kept;
     graph_.ids.emplace_back(*name);
-    graph_.nodes.push_back(neuron.isInput ? Neuron{.identity = neuron.identity, .isInput = true}
-                                          : neuron);
+    graph_.nodes.push_back(attributes.neuron(identity, isInput));
   }
 
   void readSpikeTimes(json::value& list) {
@@ -249,16 +222,13 @@ class Parser {
       } else if (key == "delay") {
         synapse.delay = ticks(value, key, 1);
       } else {
-        refuseMisspelt(key, value, kLinkKeys);
+        skipLabel(key, value, kLinkKeys);
       }
     }
     if (synapse.pre == kNoNeuron) throw fault(start, "this link has no 'source'");
     if (synapse.post == kNoNeuron) throw fault(start, "this link has no 'target'");
-    if (graph_.nodes[synapse.post].isInput) {
-      throw fault(start, fmt::format("this link ends at {}, which is an input",
-                                     quote(graph_.ids[synapse.post])))
-          .help("a node with 'spike_times' fires only when told");
-    }
+    if (graph_.nodes[synapse.post].isInput)
+      at(start, [&] { refuseLinkToInput(graph_.ids[synapse.post]); });
     graph_.links.push_back(synapse);
   }
 

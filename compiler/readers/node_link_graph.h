@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/readers/text_file.h"
-#include "runtime/network/network.h"
+#include "runtime/network/manifest.h"
 
 namespace spk {
 
@@ -34,5 +34,8 @@ struct NodeLinkGraph {
 
 /// Checks every value, so that the result always makes a network.
 NodeLinkGraph parseNodeLink(const TextFile& file);
+
+/// As `readNodeLink` gives it. Messages call the graph `name`.
+Program programOf(NodeLinkGraph graph, const std::string& name);
 
 }  // namespace spk

@@ -260,7 +260,7 @@ struct Evaluation {
   ExprPtr value;
 };
 struct Param {
-  enum class Type : uint8_t { Int, Float, Bool, String, File, List };
+  enum class Type : uint8_t { Int, Float, Bool, String, File, List, Array };
   Binding binding;
   Type type;
   ExprPtr fallback;

@@ -65,12 +65,13 @@ Coding codingAt(Span span) {
 }
 
 ast::Param::Type paramTypeAt(Span span) {
-  const std::vector<std::string> names = {"int", "float", "bool", "string", "file", "list"};
+  const std::vector<std::string> names = {"int",  "float", "bool", "string",
+                                          "file", "list",  "array"};
   const auto found = std::ranges::find(names, span.text());
   if (found != names.end()) return static_cast<ast::Param::Type>(found - names.begin());
   throw Error(Fault::Name, "unknown type '{}'", span.text())
       .at(span.location())
-      .help("a param is an int, float, bool, string, file or list");
+      .help("a param is an int, float, bool, string, file, list or array");
 }
 
 }  // namespace spk

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/support/fault_code.h"
 #include "runtime/support/text.h"
 
 namespace spk {
@@ -58,6 +59,8 @@ std::string renderEntry(const Location& where, std::string_view severity, std::s
 
 }  // namespace
 
+const char* codeOf(Fault fault) { return kFaultCodes.at(static_cast<size_t>(fault)); }
+
 Location Location::in(std::string file, std::string_view content, size_t offset, size_t length) {
   const llvm::StringRef before = llvm::StringRef(content).take_front(offset);
   const size_t lineStart = before.rfind('\n') + 1;
@@ -87,7 +90,7 @@ Error& Error::help(std::string message) {
 }
 
 std::string Error::render(bool color) const {
-  const char* code = kFaultCodes.at(static_cast<size_t>(fault_));
+  const char* code = codeOf(fault_);
   std::string out =
       renderEntry(where_, "error", "1;31", fmt::format("{} [{}]", message_, code), color);
   if (!help_.empty()) out += renderEntry({}, "help", "1;36", help_, color);

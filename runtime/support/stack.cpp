@@ -1,39 +1,50 @@
+// The work stays on the caller's thread and only changes stacks. That takes under a microsecond,
+// where starting a thread would take longer than a step of a loaded network does.
 #include "runtime/support/stack.h"
 
 #include <llvm/Support/ErrorHandling.h>
-#include <pthread.h>
-
-#include <mutex>
+#include <sys/mman.h>
+#include <ucontext.h>
 
 #include <cstdint>
+#include <mutex>
+#include <utility>
 
 #include "runtime/support/error.h"
 
 namespace spk {
 namespace {
 
-constexpr unsigned kStackBytes = 256 << 20;
+constexpr size_t kStackBytes = 256 << 20;
 /// Enough for the deepest expression that the parser accepts.
-constexpr unsigned kReserveBytes = 64 << 20;
+constexpr size_t kReserveBytes = 64 << 20;
+constexpr size_t kGuardBytes = 1 << 20;
 
-thread_local uintptr_t lowestAddress = 0;
+/// Only the pages that are touched take memory.
+struct Stack {
+  Stack() {
+    if (base == MAP_FAILED) {
+      throw Error(Fault::Run, "out of memory")
+          .help("spk needs 400 MB of address space to start, little of which it uses");
+    }
+    mprotect(base, kGuardBytes, PROT_NONE);
+  }
+  ~Stack() { munmap(base, kStackBytes); }
 
-uintptr_t stackAddress() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
-
-struct Task {
-  llvm::function_ref<void()> work;
-  std::exception_ptr failure;
+  void* base = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 };
 
-void* runTask(void* argument) {
-  Task& task = *static_cast<Task*>(argument);
-  lowestAddress = stackAddress() - (kStackBytes - kReserveBytes);
+thread_local uintptr_t lowestAddress = 0;
+thread_local llvm::function_ref<void()> currentWork;
+thread_local std::exception_ptr failure;
+
+void doWork() {
   try {
-    task.work();
+    currentWork();
   } catch (...) {
-    task.failure = std::current_exception();
+    failure = std::current_exception();
   }
-  return nullptr;
 }
 
 /// LLVM's containers would abort.
@@ -48,23 +59,24 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
   static std::once_flag once;
   std::call_once(once, llvm::install_bad_alloc_error_handler, throwBadAlloc, nullptr);
 
-  Task task{work};
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  pthread_t thread{};
-  const int problem = pthread_create(&thread, &attributes, runTask, &task);
-  pthread_attr_destroy(&attributes);
-  if (problem != 0) {
-    throw Error(Fault::Run, "out of memory")
-        .help("spk needs 400 MB of address space to start, little of which it uses");
-  }
-  pthread_join(thread, nullptr);
-  if (task.failure) std::rethrow_exception(task.failure);
+  thread_local const Stack stack;
+  ucontext_t caller;
+  ucontext_t callee;
+  getcontext(&callee);
+  callee.uc_stack = {.ss_sp = stack.base, .ss_size = kStackBytes};
+  callee.uc_link = &caller;
+  makecontext(&callee, doWork, 0);
+
+  currentWork = work;
+  lowestAddress = reinterpret_cast<uintptr_t>(stack.base) + kReserveBytes;
+  swapcontext(&caller, &callee);
+  lowestAddress = 0;
+  if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
 
 void checkStack() {
-  if (stackAddress() < lowestAddress) throw Error(Fault::Run, "the program nests too deeply");
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < lowestAddress)
+    throw Error(Fault::Run, "the program nests too deeply");
 }
 
 }  // namespace spk

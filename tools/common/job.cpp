@@ -13,7 +13,9 @@
 namespace spk {
 namespace {
 
-Job::Form formOf(const std::filesystem::path& path) {
+Job::Form formOf(const std::filesystem::path& path, const Job::Content& content) {
+  if (std::holds_alternative<std::string>(content)) return Job::Form::Source;
+  if (std::holds_alternative<Program>(content)) return Job::Form::Imported;
   std::error_code ignored;
   // Looking into a pipe would take bytes out of it.
   if (hasExtension(path, ".spk") || std::filesystem::is_other(path, ignored))
@@ -39,8 +41,11 @@ Value byOutput(const std::vector<Value>& runs) {
 
 }  // namespace
 
-Job::Job(std::filesystem::path file, Options options, Console& console)
-    : file_(std::move(file)), form_(formOf(file_)), interpreter_(std::move(options), console) {
+Job::Job(std::filesystem::path file, Options options, Console& console, Content content)
+    : file_(std::move(file)),
+      content_(std::move(content)),
+      form_(formOf(file_, content_)),
+      interpreter_(std::move(options), console) {
   const auto& defines = interpreter_.options().defines;
   if (form_ == Form::Source || defines.empty()) return;
   throw Error(Fault::Name, "only a source file has params, so '{}' cannot be set",
@@ -51,15 +56,20 @@ Job::Job(std::filesystem::path file, Options options, Console& console)
 
 std::unique_ptr<Circuit> Job::evaluate() {
   if (form_ != Form::Source) throw Error(Fault::File, "this needs a .spk source file").at({file_});
-  return interpreter_.evaluateFile(file_);
+  const auto* text = std::get_if<std::string>(&content_);
+  return interpreter_.evaluateFile(file_, text ? std::optional(*text) : std::nullopt);
+}
+
+Lowered Job::lowered() {
+  if (form_ == Form::Image) throw Error(Fault::File, "this is compiled already").at({file_});
+  if (auto* program = std::get_if<Program>(&content_)) return lowerImported(std::move(*program));
+  if (form_ == Form::Imported) return lowerImported(readNodeLink(file_));
+  scaffold_ = evaluate();
+  return spk::lower(*scaffold_, interpreter_.options(), &interpreter_.console());
 }
 
 Program Job::lower() {
-  if (form_ == Form::Image) throw Error(Fault::File, "this is compiled already").at({file_});
-  if (form_ == Form::Source) scaffold_ = evaluate();
-  Lowered lowered = form_ == Form::Imported
-                        ? lowerImported(readNodeLink(file_))
-                        : spk::lower(*scaffold_, interpreter_.options(), &interpreter_.console());
+  Lowered lowered = this->lowered();
   if (interpreter_.options().inspects || interpreter_.options().keepsSource) {
     source_ = lowered.program;
   } else {
@@ -91,6 +101,13 @@ const Image& Job::image() {
     throw;
   }
   return *image_;
+}
+
+Ref<Handle> Job::load() {
+  if (form_ == Form::Image) image();
+  Lowered loaded = form_ == Form::Image ? Lowered{.outputs = outputs_} : lowered();
+  scaffold_.reset();
+  return make<Handle>(interpreter_, std::move(loaded), interpreter_.tunables(), std::move(image_));
 }
 
 RunResult Job::run(const RunRequest& request) {

@@ -3,6 +3,7 @@
 
 #include "compiler/debug/replay.h"
 #include "compiler/debug/signal_monitor.h"
+#include "compiler/eval/handle.h"
 #include "compiler/eval/interpreter.h"
 #include "compiler/passes/lower.h"
 #include "runtime/session/batch.h"
@@ -27,7 +28,10 @@ class Job {
  public:
   enum class Form : uint8_t { Source, Imported, Image };
 
-  Job(std::filesystem::path file, Options options, Console& console);
+  /// What a host holds in place of the file: a source's text, or an imported network.
+  using Content = std::variant<std::monostate, std::string, Program>;
+
+  Job(std::filesystem::path file, Options options, Console& console, Content content = {});
 
   const std::filesystem::path& file() const { return file_; }
   Form form() const { return form_; }
@@ -42,6 +46,8 @@ class Job {
                        bool stored);
   /// Opens the image, or compiles the file for the options' target, unless that has been done.
   const Image& image();
+  /// The whole file as if it stood in `load { … }`. The handle must not outlive the job.
+  Ref<Handle> load();
 
   /// Throws unless the program has such an output.
   void requireOutput(std::string_view name) { outputs_.as<Record>()->at(name); }
@@ -55,10 +61,12 @@ class Job {
   SignalMonitor monitor(SignalMonitor::Mode mode);
 
  private:
+  Lowered lowered();
   BatchPlan planFor(const RunRequest& request);
   std::vector<Value> runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats);
 
   std::filesystem::path file_;
+  Content content_;
   Form form_;
   Interpreter interpreter_;
   Value outputs_;
