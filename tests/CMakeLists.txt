@@ -31,14 +31,25 @@ foreach(suite ${spk_suites})
   endforeach()
 endforeach()
 
-# Both programs, from outside. Debian's Python is the one that has Debian's packages.
+# spk_pytest(PYTHON LABEL pattern...) makes a test of each file.
+function(spk_pytest python label)
+  file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  set(environment SPK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  foreach(suite ${suites})
+    add_test(NAME ${suite} COMMAND ${python} -B -m pytest -q -rs -p no:cacheprovider ${suite}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    # A suite in which something was skipped, and nothing failed, shows as skipped.
+    set_tests_properties(${suite} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}"
+      SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in ")
+  endforeach()
+endfunction()
+
+# From outside. Debian's Python is the one that has Debian's packages.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
-file(GLOB cli_suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py)
-foreach(suite ${cli_suites})
-  add_test(NAME ${suite} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  # A suite in which something was skipped, and nothing failed, shows as skipped.
-  set_tests_properties(${suite} PROPERTIES
-    ENVIRONMENT SPK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
-    SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in ")
-endforeach()
+spk_pytest(${SYSTEM_PYTHON} cli cli/test_*.py packaging/test_install.py)
+if(SPK_BUILD_PYTHON)
+  spk_pytest(${SYSTEM_PYTHON} python python/test_*.py)
+  # Only `./dev test --all` runs these, and it makes their Python.
+  spk_pytest(${PROJECT_BINARY_DIR}/heavy-python/bin/python heavy
+    packaging/test_packages.py whetstone/test_*.py)
+endif()

@@ -9,7 +9,7 @@ find_file(D3_LICENCE copyright PATHS /usr/share/doc/libjs-d3 NO_DEFAULT_PATH REQ
 spk_embed(spk_tools report/page.html report/page.css report/page.js ${D3_SCRIPT} ${D3_LICENCE})
 
 spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
-set_source_files_properties(cli/command_line.cpp PROPERTIES
+set_source_files_properties(cli/command_line.cpp cli/manual.cpp PROPERTIES
   COMPILE_DEFINITIONS SPK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 
 foreach(program spkc spkrun)
@@ -20,5 +20,7 @@ endforeach()
 # The programs find the stdlib at ../share/spk/stdlib, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/spk)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/stdlib ${PROJECT_BINARY_DIR}/share/spk/stdlib SYMBOLIC)
-install(TARGETS spkc spkrun)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/stdlib ${PROJECT_SOURCE_DIR}/examples DESTINATION share/spk)
+
+if(SPK_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

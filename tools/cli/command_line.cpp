@@ -7,6 +7,7 @@
 
 #include "runtime/support/limits.h"
 #include "targets/registry.h"
+#include "tools/cli/manual.h"
 
 namespace spk {
 namespace {
@@ -135,6 +136,7 @@ void addDebuggingFlags(CLI::App& app, RunFlags& flags) {
 }
 
 void parse(CLI::App& app, int argc, char** argv) {
+  addGenerateFlag(app, SPK_VERSION);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {

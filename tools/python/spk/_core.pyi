@@ -1,0 +1,49 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Integers = NDArray[np.int64]
+_Fields = dict[str, Any]
+
+targets: tuple[str, ...]
+version: str
+
+class Trace:
+    def names(self) -> list[str]: ...
+
+class Compiled:
+    def __init__(
+        self, path: bytes, content: object, params: _Fields, options: _Fields, stored: bool, /
+    ) -> None: ...
+    def summary(self) -> _Fields: ...
+    def run(
+        self, inputs: _Fields, steps: int | None, runs: int | None, /
+    ) -> tuple[_Fields, _Fields, Trace, tuple[_Integers, _Integers, _Integers, int] | None]: ...
+    def save(self, path: bytes, /) -> None: ...
+    def report(self, outputs: _Fields, trace: Trace | None, /) -> str: ...
+
+class Loaded:
+    def __init__(
+        self, path: bytes, content: object, params: _Fields, options: _Fields, /
+    ) -> None: ...
+    def summary(self) -> _Fields: ...
+    def stats(self) -> _Fields: ...
+    def call(self, method: str, positional: tuple[object, ...], named: _Fields, /) -> _Fields: ...
+
+class Stepper:
+    def __init__(
+        self,
+        graph: object,
+        inputs: set[Any],
+        labels: _Integers,
+        keeps_voltages: bool,
+        options: _Fields,
+        /,
+    ) -> None: ...
+    def run(
+        self, steps: int, times: _Integers, nodes: _Integers, /
+    ) -> tuple[_Integers, _Integers]: ...
+    def voltages(self) -> NDArray[np.float64]: ...
+    def summary(self) -> _Fields: ...
+    def stats(self) -> _Fields: ...
