@@ -30,6 +30,18 @@ bool givesOnlySignals(const Circuit& circuit) {
   return only;
 }
 
+/// How far the arguments' windows outlast the result's. Their other consumers wait that long, so
+/// a body that answers early must not make a long window look cheap.
+int64_t overhangOf(const Variant& variant, const Wiring& result) {
+  int64_t longest = 0;
+  for (const Port& port : variant.ports) {
+    if (port.kind == Port::Kind::Signal && !hasFreeLength(port.type.coding))
+      longest = std::max(longest, port.type.steps());
+  }
+  if (result.isOpen()) return 0;
+  return std::max<int64_t>(0, longest - result.start.offset - result.type.steps());
+}
+
 void checkAgreement(const PendingCall::Choice& a, const PendingCall::Choice& b) {
   const auto agree = [](const Signal* x, const Signal* y) {
     return x->type.shape == y->type.shape && x->type.max == y->type.max &&
@@ -234,7 +246,8 @@ Cost Linker::costOfResult(const PendingCall::Choice& choice, size_t output,
                           std::optional<Coding> wanted) {
   if (output >= choice.outputs.size()) return choice.cost;
   const Wiring& result = choice.outputs[output]->wirings.front();
-  const Cost started = choice.cost + Cost{0, static_cast<double>(result.start.offset)};
+  const int64_t wait = result.start.offset + overhangOf(choice.variant, result);
+  const Cost started = choice.cost + Cost{0, static_cast<double>(wait)};
   if (wanted) return started + casts_.route(result.type, *wanted).cost;
   return started + Cost{0, result.isOpen() ? 0 : static_cast<double>(result.type.steps())};
 }
