@@ -98,6 +98,8 @@ std::optional<SignalMonitor::Breach> SignalMonitor::breachIn(
 
   int64_t number = type.silence();
   for (const Seen& spike : spikes) {
+    // It was still on its way when the run ended, and so was the start of its window.
+    if (start == kNever && spike.tick >= end_) break;
     if (spike.tick < start || spike.tick >= end) {
       return Breach{
           spike.tick, value,
