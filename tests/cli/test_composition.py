@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 import pytest
-from tools import CHIPS, EXAMPLES
+from tools import CHIPS, EXAMPLES, ROOT
 
 GRAPHS = int(os.environ.get("SPK_GRAPHS", "400"))
 FIRST_SEED = int(os.environ.get("SPK_GRAPHS_SEED", "0"))
@@ -165,7 +165,9 @@ class Graph:
     def coding_for(self, node):
         if node.nullable:
             return self.random.choice(WITH_NULL)
-        return self.random.choice(CODINGS if node.bound <= LARGEST_COUNTED else [*BINARY, "current"])
+        return self.random.choice(
+            CODINGS if node.bound <= LARGEST_COUNTED else [*BINARY, "current"]
+        )
 
     def signal(self):
         return self.nodes[-1] if self.chance(0.4) else self.random.choice(self.nodes)
@@ -241,7 +243,9 @@ class Graph:
             items = [x] + [self.operand() for _ in range(self.random.randint(0, 3))]
             text = "[" + ", ".join(item.text for item in items) + "]"
         else:
-            items = [Node("", [v] * self.width, x.bound, True, x.nullable, x.signed) for v in x.values]
+            items = [
+                Node("", [v] * self.width, x.bound, True, x.nullable, x.signed) for v in x.values
+            ]
             text = x.text
         bounds = [item.bound for item in items]
         node = combined(f"{name}({text})", REDUCTIONS[name], items, sum(bounds))
@@ -307,6 +311,28 @@ def test_a_long_chain_takes_two_neurons_for_each_adder(spk):
     assert result["stats"]["neurons"] < 20_500
 
 
+@pytest.mark.parametrize("objective", ["neurons", "steps"])
+@pytest.mark.parametrize("first", ["arith.greater(x, 3)", "logic.threshold(x, 0)"])
+def test_an_early_answer_does_not_slow_the_other_consumers(spk, first, objective):
+    program = f"input x = value(5, max: 1 << 30)\noutput y = [{first}, arith.add(x, 1)]"
+    found = spk.outputs(spk.source(PRELUDE + program), f"--optimize={objective}", "--steps=100")
+    assert found == {"y": [1, 6]}
+
+
+def test_a_check_passes_a_signal_that_is_late_and_unused(spk):
+    program = "input x = value(5, max: 7)\nlet late = wait(x, 33)\noutput y = x"
+    assert spk.outputs(spk.source(PRELUDE + program), "--check") == {"y": 5}
+
+
+@pytest.mark.parametrize(("count", "top"), [(1, 9), (9, 1), (33, 255), (70, 3), (300, 1000)])
+def test_the_extremes_of_many_words(spk, count, top):
+    values = random.Random(count).choices(range(top + 1), k=count)
+    program = f"input x = value({values}, max: {top}) as word\n"
+    program += "output y = [arith.min(x), arith.max(x)]"
+    found = spk.outputs(spk.source(PRELUDE + program), "--check", "--optimize=steps")
+    assert found == {"y": [min(values), max(values)]}
+
+
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
@@ -337,3 +363,9 @@ input pattern = raster([1, 0, 1])
     error = spk.error(spk.source(f"{PRELUDE}{inputs}output y = {expression}"))
     assert message in error.split("error:")[1].replace(expression, "")
     assert "main.spk:" in error
+
+
+def test_no_counterpart_of_a_fugu_brick_is_larger_or_slower(spk):
+    rows = spk.outputs(ROOT / "tests/bench/fugu_costs.spk", "--optimize=steps")["table"]
+    page = (ROOT / "docs/fugu.md").read_text()
+    assert rows and [row for row in rows if row not in page] == []
