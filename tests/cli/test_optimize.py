@@ -22,7 +22,7 @@ def solve(spk, example, *arguments, **params):
 
 def rows_of(path, first=None):
     """The lines of numbers in a file, or the numbers on its lines that start with `first`."""
-    lines = [line.split() for line in path.read_text().splitlines()]
+    lines = [line.split() for line in path.read_text().splitlines() if line.strip()]
     if first:
         return np.array([words[1:] for words in lines if words[0] == first], dtype=int)
     return [[int(word) for word in words] for words in lines if words[0].strip("-").isdigit()]
@@ -214,3 +214,28 @@ def test_sparse_coding_finds_the_planted_bars(spk):
 
 def test_geographic_distances(spk, shared):
     assert solve(spk, "tsp", cities=shared / "problems/tsp/burma14.tsp")["length"] == 3323
+
+
+@pytest.mark.parametrize(
+    ("name", "colors"), [("myciel5", 6), ("queen8_8", 9), ("DSJC125.1", 5), ("le450_5a", 5)]
+)
+def test_benchmark_graphs_take_their_fewest_colours(spk, shared, name, colors):
+    graph = shared / f"problems/colouring/{name}.col"
+    color = np.array(solve(spk, "coloring", graph=graph, colors=colors)["color"])
+    assert set(color) == set(range(colors)) and np.diff(color[rows_of(graph, "e") - 1]).all()
+
+
+def test_a_benchmark_formula(spk, shared):
+    formula = shared / "problems/sat/uf50-01.cnf"
+    assignment = np.array(solve(spk, "sat", formula=formula)["assignment"])
+    clauses = np.array(rows_of(formula))[:, :-1]
+    assert len(clauses) == 218 and (assignment[abs(clauses) - 1] == (clauses > 0)).any(1).all()
+
+
+def test_benchmark_cuts_and_tours_come_near_the_best_known(spk, shared):
+    graph = shared / "problems/maxcut/G14.txt"
+    side = np.array(solve(spk, "max_cut", graph=graph, sweeps=10_000)["side"])
+    a, b, weight = np.array(rows_of(graph)[1:]).T
+    assert weight[side[a - 1] != side[b - 1]].sum() >= 0.995 * 3064
+    cities = shared / "problems/tsp/eil51.tsp"
+    assert 426 <= solve(spk, "tsp", cities=cities, passes=8000)["length"] <= 1.05 * 426
