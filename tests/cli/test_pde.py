@@ -289,6 +289,20 @@ def test_error_bars_are_honest_and_fall_as_the_root_of_the_walkers(spk, score, t
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.25)
 
 
+def test_a_steady_states_error_bars_hold_the_difference_equations_answer(spk):
+    source = spk.source("""
+        import std.pde
+        let rod = pde.grid({x: pde.interval(0, 2, cells: 8, ends: ["reflecting", "absorbing"])})
+        let heated = pde.equation(rod, diffusivity: 1, source: fn(x) => 3 * (2 - x))
+        output u = pde.steady(heated, at: 0, walkers: 256, budget: false)
+    """)
+    second_difference = 2 * np.eye(8) - np.eye(8, k=1) - np.eye(8, k=-1)
+    second_difference[0, 1] = -2
+    truth = np.linalg.solve(16 * second_difference, 3 * (2 - np.arange(8) / 4))[0]
+    runs = spk.outputs(source, "--runs=200")["u"]
+    assert 0.91 <= np.mean([abs(run["u"] - truth) <= 2 * run["stderr"] for run in runs]) <= 0.99
+
+
 REFUSALS = {
     "pde.solve(pde.equation(rod, diffusivity: 0.01, drift: 1), 1)": "use 50 cells or more",
     "pde.solve(pde.equation(rod, drift: 1), 1)": "negative probability; use upwind: true",
