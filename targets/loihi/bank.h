@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace spk::loihi {
 
@@ -14,34 +15,48 @@ struct alignas(64) Column : std::array<int32_t, kBankSize> {};
 struct BankRegisters {
   Column bias;
   Column threshold;
-  Column keepU;  ///< Out of kFullDecay.
-  Column keepV;
+  Column keepV;  ///< Out of kFullDecay.
+  Column keepU;
   Column refractoryTicks;
 };
 
 struct BankState {
   Column u;
   Column v;
+  Column noise;
   Column refractory;
   Column clamped;  ///< Not 0 once an integrator's v is higher than it should be.
 };
 
-struct VoltageLimits {
-  int32_t lowest;
-  int32_t highest;
+/// What holds for a whole bank. Here and below, a mask has a bit for each compartment.
+struct BankTraits {
+  uint32_t core;
+  int32_t lowestVoltage;
+  int32_t highestVoltage;
+  uint16_t noisy = 0;
+  /// No u is kept, none is refractory, and each v is kept whole or all but lost. Such a bank is
+  /// left alone as soon as its v has settled, so its u is that of its last update.
+  bool plain = true;
 };
 
-/// Each mask has a bit for each compartment.
 struct BankOutcome {
   uint16_t fired = 0;
   uint16_t wrapped = 0;  ///< In a way that changed its spike, or may change a later one.
   uint8_t active = 0;    ///< How many had a voltage, a bias or input.
-  bool settled = true;   ///< Whether more ticks without input would all be like this one.
+  uint8_t lasting = 0;   ///< How many are left with a voltage or a bias.
+  bool settled = true;   ///< Whether more ticks without input would change nothing.
 };
 
-/// Runs one tick. It takes the arrivals, which are in units, and leaves zeros.
-using BankUpdate = BankOutcome (*)(const BankRegisters& registers, BankState& state,
-                                   Column& arrivals, const Column& noise, VoltageLimits limits);
+/// Arrays with an entry for each bank.
+struct Banks {
+  const BankTraits* traits;
+  const BankRegisters* registers;
+  BankState* states;
+  Column* arrivals;  ///< In units. An update takes them, and leaves zeros.
+};
+
+/// Runs one tick of the banks that are due, and gives an outcome for each of those.
+using BankUpdate = void (*)(Banks banks, std::span<const uint32_t> due, BankOutcome* outcomes);
 
 /// For the widest vectors that this processor has.
 BankUpdate bestBankUpdate();

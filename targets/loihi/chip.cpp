@@ -15,7 +15,7 @@ namespace spk::loihi {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoreLimits, compartments, accumulators, inputAxons, outputAxons,
                                    synapseWords, wordsPerAxon, compartmentProfiles,
-                                   thresholdProfiles, synapseFormats)
+                                   thresholdProfiles, synapseFormats, longestDelay)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostLimits, spikeProbesPerChip, nanosecondsPerWord)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cost, picojoules, nanoseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, compartment, activeCompartment, spike, messageOut,
@@ -77,6 +77,7 @@ void checkLimits(const Chip& chip) {
   require("core.compartmentProfiles", chip.core.compartmentProfiles, 4, 32);
   require("core.thresholdProfiles", chip.core.thresholdProfiles, 1, 8);
   require("core.synapseFormats", chip.core.synapseFormats, 4, 15);
+  require("core.longestDelay", chip.core.longestDelay, 6, (1 << kMostDelayBits) - 1);
   require("host.spikeProbesPerChip", chip.host.spikeProbesPerChip, 1, 1 << 30);
   require("linkBuffer", chip.linkBuffer, 1, 1024);
 }

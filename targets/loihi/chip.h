@@ -22,10 +22,17 @@ struct CoreLimits {
   int compartmentProfiles;
   int thresholdProfiles;
   int synapseFormats;
+  int longestDelay;
 
   int compartmentsWith(int delayBits) const {
     return std::min(compartments, accumulators >> delayBits);
   }
+  /// In ticks, of which the first is the message's own.
+  Tick longestDelayWith(int delayBits) const {
+    return std::min(longestDelay, (1 << delayBits) - 1);
+  }
+  /// The most synapses of one neuron that can each have an axon. One takes up to three words.
+  int64_t mostSenders() const { return std::min(inputAxons, synapseWords / 3); }
 };
 
 struct HostLimits {
@@ -69,8 +76,5 @@ struct Chip {
   static Chip parse(std::string_view json);
   std::string serialize() const;
 };
-
-/// In ticks, of which the first is the message's own.
-constexpr Tick longestDelay(int delayBits) { return (1 << delayBits) - 1; }
 
 }  // namespace spk::loihi

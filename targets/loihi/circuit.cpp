@@ -23,24 +23,30 @@ Circuit::Circuit(const Configuration& configuration, uint32_t neurons)
 void Circuit::addCore(const Core& core) {
   const uint32_t first = compartments();
   const size_t count = banks.size() + (core.cxCfg.size() + kBankSize - 1) / kBankSize;
-  banks.resize(count, {static_cast<uint32_t>(firstCompartment.size() - 1)});
+  const DendriteSharedCfg& shared = core.dendriteSharedCfg;
+  banks.resize(count, {.core = static_cast<uint32_t>(firstCompartment.size() - 1),
+                       .lowestVoltage = 1 - (1 << shared.negVmLimit),
+                       .highestVoltage = (1 << (9 + 2 * shared.posVmLimit)) - 1});
   registers.resize(count, {});
   initial.resize(count, {});
   neuronOf.resize(count * kBankSize, kNoNeuron);
   firstCompartment.push_back(count * kBankSize);
   axonStarts_.emplace_back(core.synapseMap.size(), kUnset);
 
-  const DendriteSharedCfg& shared = core.dendriteSharedCfg;
   for (uint32_t cx = 0, id = first; cx < core.cxCfg.size(); ++cx, ++id) {
     const CxProfileCfg& profile = core.cxProfileCfg[core.cxCfg[cx].cxProfile];
+    const int32_t keepU = kFullDecay - profile.decayU - shared.dsOffset;
+    const int32_t keepV = kFullDecay - profile.decayV - shared.dmOffsets;
     at(registers, &BankRegisters::bias, id) = core.cxCfg[cx].bias * (1 << core.cxCfg[cx].biasExp);
     at(registers, &BankRegisters::threshold, id) = core.thresholdOf(cx) * kUnit;
-    at(registers, &BankRegisters::keepU, id) = kFullDecay - profile.decayU - shared.dsOffset;
-    at(registers, &BankRegisters::keepV, id) = kFullDecay - profile.decayV - shared.dmOffsets;
+    at(registers, &BankRegisters::keepU, id) = keepU;
+    at(registers, &BankRegisters::keepV, id) = keepV;
     at(registers, &BankRegisters::refractoryTicks, id) = profile.refractDelay - 1;
     at(initial, &BankState::u, id) = core.cxState[cx].u;
     at(initial, &BankState::v, id) = core.cxState[cx].v;
     banks[id / kBankSize].noisy |= profile.enableNoise << id % kBankSize;
+    banks[id / kBankSize].plain &=
+        keepU == 0 && profile.refractDelay == 1 && (keepV <= 1 || keepV == kFullDecay);
     senderOf[core.labels[cx].neuron] = id;
     neuronOf[id] = NeuronId(core.labels[cx].neuron);
   }
@@ -55,7 +61,8 @@ void Circuit::addRoutes() {
   const std::vector<int> coreAt = configuration.coresByPlace();
   Buffer<Axon> axons;
   const auto add = [&](uint32_t sender, int32_t chipId, int32_t coreId, int32_t axonId) {
-    axons.push_back({sender, static_cast<uint32_t>(coreAt[configuration.placeOf(chipId, coreId)]), axonId});
+    axons.push_back(
+        {sender, static_cast<uint32_t>(coreAt[configuration.placeOf(chipId, coreId)]), axonId});
   };
   for (size_t core = 0; core < configuration.cores.size(); ++core) {
     for (const DiscreteAxon& axon : configuration.cores[core].discreteAxons) {
@@ -68,7 +75,8 @@ void Circuit::addRoutes() {
   const auto bySender = mapping::Lists<uint32_t>::group(
       axons.size(), neuronOf.size(), [&](uint32_t index) { return axons[index].sender; });
   for (size_t sender = 0; sender < bySender.size(); ++sender) {
-    for (const uint32_t index : bySender[sender]) routes.add(routeTo(axons[index].core, axons[index].id));
+    for (const uint32_t index : bySender[sender])
+      routes.add(routeTo(axons[index].core, axons[index].id));
     routes.endList();
   }
 }
@@ -89,6 +97,12 @@ Route Circuit::routeTo(uint32_t core, int32_t axon) {
   return {core, start, static_cast<uint32_t>(length)};
 }
 
+NeuronId Circuit::ownerOf(uint32_t sender) const {
+  if (sender >= compartments()) return neuronOf[sender];
+  const uint32_t core = coreOf(sender);
+  return NeuronId(configuration.cores[core].labels[sender - firstCompartment[core]].owner);
+}
+
 void Circuit::write(uint32_t core, const Slot& slot, int64_t value) {
   const uint32_t id = firstCompartment[core] + slot.index;
   const auto number = static_cast<int32_t>(slot.base + slot.scale * value);
@@ -105,12 +119,14 @@ void Circuit::write(uint32_t core, const Slot& slot, int64_t value) {
 
 void Circuit::writeWeight(uint32_t core, const Slot& slot, int64_t value) {
   const Core& target = configuration.cores[core];
-  const auto axon = std::prev(std::ranges::upper_bound(target.synapseMap, slot.index, {}, &SynapseMap::synapsePtr));
+  const auto axon = std::prev(
+      std::ranges::upper_bound(target.synapseMap, slot.index, {}, &SynapseMap::synapsePtr));
   const uint32_t start = axonStarts_[core][axon - target.synapseMap.begin()];
   if (start == kUnset) return;
   const SynapseFmt& format = target.formatOf(target.synapses[slot.index]);
   const int32_t wgt = slot.digitsOf(value) * format.step() * (slot.scale < 0 ? -1 : 1);
-  contacts[start + slot.index - axon->synapsePtr].weight = static_cast<int16_t>(format.weightOf(wgt));
+  contacts[start + slot.index - axon->synapsePtr].weight =
+      static_cast<int16_t>(format.weightOf(wgt));
 }
 
 }  // namespace spk::loihi

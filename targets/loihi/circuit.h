@@ -22,11 +22,6 @@ struct Route {
 };
 
 struct Circuit {
-  struct Bank {
-    uint32_t core;
-    uint16_t noisy = 0;  ///< A bit for each compartment.
-  };
-
   /// The configuration has been checked. `neurons` counts the mapped network's.
   Circuit(const Configuration& configuration, uint32_t neurons);
 
@@ -34,7 +29,7 @@ struct Circuit {
   /// For each core, and one more for the end.
   std::vector<uint32_t> firstCompartment = {0};
 
-  std::vector<Bank> banks;
+  std::vector<BankTraits> banks;
   Buffer<BankRegisters> registers;
   Buffer<BankState> initial;
 
@@ -48,6 +43,8 @@ struct Circuit {
 
   uint32_t compartments() const { return firstCompartment.back(); }
   uint32_t coreOf(uint32_t compartment) const { return banks[compartment / kBankSize].core; }
+  /// The source neuron that a sender is, or serves.
+  NeuronId ownerOf(uint32_t sender) const;
   void write(uint32_t core, const Slot& slot, int64_t value);
 
  private:
@@ -61,8 +58,8 @@ struct Circuit {
 };
 
 /// One compartment's number, in banks of registers or of states.
-template <typename Banks, typename Bank>
-auto& at(Banks& banks, Column Bank::*column, uint32_t compartment) {
+template <typename Array, typename Bank>
+auto& at(Array& banks, Column Bank::*column, uint32_t compartment) {
   return (banks[compartment / kBankSize].*column)[compartment % kBankSize];
 }
 

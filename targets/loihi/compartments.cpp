@@ -107,7 +107,7 @@ void Compartments::configure(std::span<const NeuronId> members, Core& core) cons
     const auto initial = static_cast<int32_t>(neuron.initial * kUnit);
     core.cxState.push_back(offsets == kForSubtracters ? CxState{initial, 0} : CxState{0, initial});
     core.somaState.push_back({static_cast<int32_t>(neuron.threshold * gainOf(network_, id))});
-    core.labels.push_back({static_cast<int32_t>(id)});
+    core.labels.push_back({static_cast<int32_t>(id), static_cast<int32_t>(neuron.origin)});
     addSlots(id, cx, core);
   }
   addThresholds(members, core);

@@ -1,7 +1,7 @@
 // From a program to a configuration: the shared passes, in Loihi's terms.
 //
-// Splitters can cost a time scale, and room for axons to other chips costs cores, and few networks
-// need either. So each is left out until an attempt without it fails.
+// Splitters can cost a time scale, relays before a hub cost compartments, and room for axons to
+// other chips costs cores. Few networks need any, so each is left out until an attempt fails.
 #include <algorithm>
 
 #include "targets/loihi/image.h"
@@ -12,6 +12,9 @@ namespace spk::loihi {
 namespace {
 
 using namespace mapping;
+
+/// What is done about a neuron that needs more axons than a core has. Each includes those before.
+enum class Remedy : uint8_t { None, SplitFanOut, AlignFanIn };
 
 ChipTraits traitsOf(const Chip& chip) {
   return {
@@ -38,13 +41,27 @@ int chooseDelayBits(const Mapping& mapping, const Timing& timing, const CoreLimi
   int best = kFewestDelayBits;
   int64_t fewestCores = std::numeric_limits<int64_t>::max();
   for (int bits = best; bits <= kMostDelayBits && limits.compartmentsWith(bits) > 0; ++bits) {
-    const int64_t added = countDelayNeurons(mapping, timing, longestDelay(bits));
+    const int64_t added = countDelayNeurons(mapping, timing, limits.longestDelayWith(bits));
     const int64_t room = limits.compartmentsWith(bits);
     const int64_t cores = std::max((neurons + added + room - 1) / room, forSynapses);
     if (cores <= fewestCores) std::tie(best, fewestCores) = std::pair(bits, cores);
-    if (added == 0) break;
+    if (added == 0 || limits.longestDelayWith(bits) == limits.longestDelay) break;
   }
   return best;
+}
+
+/// A pooled neuron needs axons for each of its delays. With a relay on the way, all those are 1.
+void alignFanIn(ChipNetwork& network, const CoreLimits& limits) {
+  const Lists<SynapseId> incoming = network.incoming();
+  for (size_t id = 0; id < incoming.size(); ++id) {
+    if (std::ssize(incoming[id]) <= limits.mostSenders()) continue;
+    for (const SynapseId synapse : incoming[id]) {
+      const NeuronId sender = network.synapses[synapse].pre;
+      const Tick early = network.synapses[synapse].delay - 1;
+      if (early > 0)
+        network.reroute(synapse, network.addRepeater(Role::Relay, sender, early), early);
+    }
+  }
 }
 
 Configuration lay(const Mapping& mapping, Layout& layout, const Chip& chip) {
@@ -59,14 +76,22 @@ Configuration lay(const Mapping& mapping, Layout& layout, const Chip& chip) {
   return attempt();
 }
 
-/// A copy keeps to one chip, or starts on a new one, so that its axons cross no more chips.
+/// A copy keeps to one chip, or starts on a new one, so that its axons cross no more chips. A chip
+/// takes no more copies than it has counters to probe.
 Copies copiesFor(const Configuration& configuration, const Manifest& manifest) {
   const Board& board = configuration.chip.board;
   const bool pinned = std::ranges::any_of(
       manifest.origins.groups, [](const Group& group) { return group.core.has_value(); });
   if (manifest.runs == 1 || pinned || configuration.cores.empty()) return {};
   int stride = configuration.placeOf(configuration.cores.back()) + 1;
-  while (board.coresPerChip() % stride != 0 && stride % board.coresPerChip() != 0) ++stride;
+  int64_t probes = 0;
+  for (const Core& core : configuration.cores) probes += std::ssize(core.spikeProbes);
+  const auto sharesChip = [&] {
+    const int64_t together = std::min<int64_t>(manifest.runs, board.coresPerChip() / stride);
+    return board.coresPerChip() % stride == 0 &&
+           together * probes <= configuration.chip.host.spikeProbesPerChip;
+  };
+  while (stride % board.coresPerChip() != 0 && !sharesChip()) ++stride;
   return {static_cast<int32_t>(std::min<int64_t>(manifest.runs, board.cores() / stride)), stride};
 }
 
@@ -79,14 +104,16 @@ std::unique_ptr<LoihiImage> LoihiImage::compile(Program program, const TargetOpt
   if (options.recordAll) probed.assign(probed.size(), true);
 
   Timing timing;
-  for (bool cautious = false;; cautious = true) {
+  for (Remedy remedy = Remedy::None;;) {
     console.progress("mapping", 0, 0);
     Mapping mapping = lowerNeurons(program, traitsOf(chip), options);
     scheduleSteps(mapping, timing);
     // Short delays leave a pooled neuron fewer axons.
-    const int delayBits = cautious ? kFewestDelayBits : chooseDelayBits(mapping, timing, chip.core);
-    addDelayLines(mapping, timing, longestDelay(delayBits));
+    const int delayBits =
+        remedy != Remedy::None ? kFewestDelayBits : chooseDelayBits(mapping, timing, chip.core);
+    addDelayLines(mapping, timing, chip.core.longestDelayWith(delayBits));
     addSplitters(mapping, timing);
+    if (remedy == Remedy::AlignFanIn) alignFanIn(mapping.network, chip.core);
     console.throwIfInterrupted();
 
     Layout layout(mapping, chip, delayBits, probed);
@@ -98,7 +125,8 @@ std::unique_ptr<LoihiImage> LoihiImage::compile(Program program, const TargetOpt
       return std::make_unique<LoihiImage>(std::move(configuration), std::move(map),
                                           std::move(program.manifest));
     } catch (const NeuronTooLarge&) {
-      if (cautious) throw;
+      if (remedy == Remedy::AlignFanIn) throw;
+      remedy = remedy == Remedy::None ? Remedy::SplitFanOut : Remedy::AlignFanIn;
       timing.maxFanOut = layout.safeFanOut();
     }
   }

@@ -66,7 +66,7 @@ class Wiring {
  private:
   void gather(const Core& core, const Lists<SynapseId>& incoming) {
     arrivals_.clear();
-    for (const auto [neuron] : core.labels) {
+    for (const auto [neuron, owner] : core.labels) {
       for (const SynapseId id : incoming[neuron]) {
         const ChipSynapse& synapse = network_.synapses[id];
         for (const Piece piece : synapses_.piecesOf(id)) {
@@ -91,8 +91,10 @@ class Wiring {
     const int32_t wgt = piece.mantissa * core.synapseFmt[formatId - 1].step();
     core.synapses.push_back({arrival.cx, piece.inhibits() ? -wgt : wgt, arrival.dly, formatId});
     ++core.synapseMap.back().synapseLen;
-    while (arrival.dly >= longestDelay(core.dendriteAccumCfg.delayBits))
+    while (arrival.dly >=
+           configuration_.chip.core.longestDelayWith(core.dendriteAccumCfg.delayBits)) {
       ++core.dendriteAccumCfg.delayBits;
+    }
   }
 
   /// Leads to the core's latest input axon.

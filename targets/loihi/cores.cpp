@@ -2,47 +2,46 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
 
 #include "targets/mapping/emulator.h"
 
 namespace spk::loihi {
 namespace {
 
-constexpr Column kNoNoise{};
-
 uint64_t bitOf(Tick tick) { return uint64_t{1} << (tick & 63); }
 
 }  // namespace
 
-Cores::Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<int32_t> active,
+Cores::Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<Activity> activity,
              Overflow overflow)
     : circuit_(circuit),
       firstCore_(first),
       first_(circuit.firstCompartment[first]),
-      active_(active.subspan(first, end - first)),
+      activity_(activity.subspan(first, end - first)),
       overflow_(overflow),
-      states_((circuit.firstCompartment[end] - first_) / kBankSize),
+      traits_(
+          std::span(circuit.banks)
+              .subspan(first_ / kBankSize, (circuit.firstCompartment[end] - first_) / kBankSize)),
+      states_(traits_.size()),
+      anyNoisy_(
+          std::ranges::any_of(traits_, [](const BankTraits& bank) { return bank.noisy != 0; })),
+      outcomes_(traits_.size()),
       ringMask_(std::bit_ceil(circuit.longestDelay + 1U) - 1),
-      rowLength_(states_.size()),
-      due_((ringMask_ + 1) * rowLength_) {
-  for (uint32_t core = first; core < end; ++core) {
-    const DendriteSharedCfg& shared = circuit.configuration.cores[core].dendriteSharedCfg;
-    const int32_t noiseStep = 1 << (shared.noiseExp0 - 7);
-    shared_.push_back({.limits = {1 - (1 << shared.negVmLimit), (1 << (9 + 2 * shared.posVmLimit)) - 1},
-                       .leastNoise = (64 * shared.noiseMantOffset0 - 127) * noiseStep,
-                       .noiseStep = noiseStep});
-  }
-}
+      rowLength_(llvm::alignTo(traits_.size(), sizeof(uint64_t))),
+      due_((ringMask_ + 1) * rowLength_) {}
 
 void Cores::reset(const RunKey& key) {
   key_ = drawKeyOf(key);
   std::copy_n(circuit_.initial.data() + first_ / kBankSize, states_.size(), states_.begin());
-  activeInBank_.assign(states_.size(), 0);
-  std::ranges::fill(active_, 0);
+  lasting_.assign(states_.size(), 0);
+  std::ranges::fill(activity_, Activity());
+  dueBanks_.clear();
   arrivals_.assign(due_.size(), {});
   std::ranges::fill(due_, 0);
-  std::fill_n(due_.begin(), rowLength_, 1);
+  std::fill_n(due_.begin(), states_.size(), 1);
   pending_ = bitOf(0);
 }
 
@@ -62,7 +61,7 @@ void Cores::send(Tick tick, std::span<const NeuronId> senders) {
     uint32_t start = 0;
     uint32_t end = 0;
     for (const Route& route : circuit_.routes[sender]) {
-      if (route.core - firstCore_ >= shared_.size()) continue;
+      if (route.core - firstCore_ >= activity_.size()) continue;
       if (route.firstContact != end) {
         deliver({contacts + start, contacts + end}, tick);
         start = route.firstContact;
@@ -92,31 +91,50 @@ inline void Cores::deliver(std::span<const Contact> contacts, Tick tick) {
 
 std::span<const NeuronId> Cores::update(Tick tick) {
   pending_ &= ~bitOf(tick);
-  fired_.clear();
-  uint8_t* const row = due_.data() + (tick & ringMask_) * rowLength_;
-  for (size_t bank = 0; bank < rowLength_; ++bank) {
-    if (row[bank] == 0) {
-      const void* next = std::memchr(row + bank, 1, rowLength_ - bank);
-      if (!next) break;
-      bank = static_cast<const uint8_t*>(next) - row;
+  updatedAt_ = tick;
+  listDueBanks(tick);
+  if (anyNoisy_) {
+    for (const uint32_t bank : dueBanks_) {
+      if (traits_[bank].noisy != 0) drawNoise(bank, tick);
     }
-    row[bank] = 0;
-    updateBank(bank, tick);
   }
+  update_({traits_.data(), circuit_.registers.data() + first_ / kBankSize, states_.data(),
+           arrivals_.data() + (tick & ringMask_) * rowLength_},
+          dueBanks_, outcomes_.data());
+  takeOutcomes(tick);
   return fired_;
 }
 
-inline void Cores::updateBank(uint32_t bank, Tick tick) {
-  const uint32_t start = first_ + bank * kBankSize;
-  const auto [core, noisy] = circuit_.banks[start / kBankSize];
-  Column& arrivals = arrivals_[(tick & ringMask_) * rowLength_ + bank];
-  Column noise;
-  const bool drew = noisy != 0 && drawNoise(bank, arrivals, tick, noise);
-  const BankOutcome outcome = update_(circuit_.registers[start / kBankSize], states_[bank], arrivals,
-                                      noisy != 0 ? noise : kNoNoise, shared_[core - firstCore_].limits);
-  if (drew || !outcome.settled) wake(start, tick + 1);
-  active_[core - firstCore_] += outcome.active - std::exchange(activeInBank_[bank], outcome.active);
+inline void Cores::listDueBanks(Tick tick) {
+  dueBanks_.clear();
+  uint8_t* const row = due_.data() + (tick & ringMask_) * rowLength_;
+  for (uint32_t start = 0, end = rowLength_; start < end; start += sizeof(uint64_t)) {
+    uint64_t flags = llvm::support::endian::read64le(row + start);
+    if (flags == 0) continue;
+    llvm::support::endian::write64le(row + start, 0);
+    for (; flags != 0; flags &= flags - 1) dueBanks_.push_back(start + std::countr_zero(flags) / 8);
+  }
+}
 
+inline void Cores::takeOutcomes(Tick tick) {
+  fired_.clear();
+  uint8_t* const dueNext = due_.data() + ((tick + 1) & ringMask_) * rowLength_;
+  const BankOutcome* next = outcomes_.data();
+  bool settled = true;
+  for (const uint32_t bank : dueBanks_) {
+    const BankOutcome outcome = *next++;
+    Activity& activity = activity_[traits_[bank].core - firstCore_];
+    activity.lasting += outcome.lasting - std::exchange(lasting_[bank], outcome.lasting);
+    activity.passing += outcome.active - outcome.lasting;
+    dueNext[bank] |= outcome.settled ? 0 : 1;
+    settled &= outcome.settled;
+    if ((outcome.fired | outcome.wrapped) != 0) takeSpikes(bank, outcome, tick);
+  }
+  if (!settled) pending_ |= bitOf(tick + 1);
+}
+
+inline void Cores::takeSpikes(uint32_t bank, BankOutcome outcome, Tick tick) {
+  const uint32_t start = first_ + bank * kBankSize;
   if (outcome.wrapped != 0) [[unlikely]] {
     refuse(start + std::countr_zero(outcome.wrapped), tick,
            "the sum of its arrivals was too large, and wrapped around");
@@ -125,35 +143,48 @@ inline void Cores::updateBank(uint32_t bank, Tick tick) {
     const int lane = std::countr_zero(lanes);
     fired_.push_back(NeuronId{start + lane});
     if (states_[bank].clamped[lane] != 0) [[unlikely]] {
-      refuse(start + lane, tick, "its voltage fell below the chip's lowest, and so it fires too soon");
+      refuse(start + lane, tick,
+             "its voltage fell below the chip's lowest, and so it fires too soon");
     }
   }
 }
 
 /// Draws only where that can matter: noise that cannot fire a compartment, and is gone a tick
-/// later, is taken to be the least. Returns whether it drew.
-bool Cores::drawNoise(uint32_t bank, const Column& arrivals, Tick tick, Column& noise) const {
+/// later, is taken to be the least.
+void Cores::drawNoise(uint32_t bank, Tick tick) {
   const uint32_t start = first_ + bank * kBankSize;
-  const auto [core, noisy] = circuit_.banks[start / kBankSize];
+  const DendriteSharedCfg& shared =
+      circuit_.configuration.cores[traits_[bank].core].dendriteSharedCfg;
+  const int32_t step = 1 << (shared.noiseExp0 - 7);
+  const int32_t least = (64 * shared.noiseMantOffset0 - 127) * step;
   const BankRegisters& registers = circuit_.registers[start / kBankSize];
-  const auto [limits, least, step] = shared_[core - firstCore_];
-  noise = {};
-  bool drew = false;
-  for (uint32_t lanes = noisy; lanes != 0; lanes &= lanes - 1) {
+  const Column& arrivals = arrivals_[(tick & ringMask_) * rowLength_ + bank];
+  BankState& state = states_[bank];
+  for (uint32_t lanes = traits_[bank].noisy; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     const int64_t low = int64_t{arrivals[lane]} * kUnit + registers.bias[lane] + least;
-    const int64_t high = low + 255 * step;
-    const int64_t widest = std::max({-low, high, std::abs(int64_t{states_[bank].v[lane]})});
-    const bool matters = high > registers.threshold[lane] || registers.keepU[lane] != 0 ||
-                         widest * registers.keepV[lane] >= kFullDecay;
-    noise[lane] = least + (matters ? step * randomByte(start + lane, tick) : 0);
-    drew |= matters;
+    const int64_t high = low + int64_t{255} * step;
+    const int64_t widest = std::max({-low, high, std::abs(int64_t{state.v[lane]})});
+    state.noise[lane] = least;
+    if (high > registers.threshold[lane] || registers.keepU[lane] != 0 ||
+        widest * registers.keepV[lane] >= kFullDecay) {
+      state.noise[lane] += step * randomByte(start + lane, tick);
+      wake(start, tick + 1);
+    }
   }
-  return drew;
 }
 
 void Cores::refuse(uint32_t compartment, Tick tick, std::string_view cause) const {
-  if (overflow_ == Overflow::Stops) throw mapping::OutOfRange(circuit_.neuronOf[compartment], tick, cause);
+  if (overflow_ == Overflow::Stops)
+    throw mapping::OutOfRange(circuit_.ownerOf(compartment), tick, cause);
+}
+
+CxState Cores::state(uint32_t compartment, Tick now) const {
+  const uint32_t own = compartment - first_;
+  const bool isFresh =
+      updatedAt_ == now - 1 && std::ranges::binary_search(dueBanks_, own / kBankSize);
+  return {traits_[own / kBankSize].plain && !isFresh ? 0 : at(states_, &BankState::u, own),
+          at(states_, &BankState::v, own)};
 }
 
 int32_t Cores::randomByte(uint32_t compartment, Tick tick) const {

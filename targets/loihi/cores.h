@@ -15,10 +15,16 @@ enum class Overflow : uint8_t {
   Wraps,  ///< Goes on, as the chip does.
 };
 
+/// A core's active compartments: those with a voltage, a bias or input.
+struct Activity {
+  int32_t lasting = 0;  ///< Those that stay so until something arrives.
+  int64_t passing = 0;  ///< The others, summed over the ticks since this was last cleared.
+};
+
 class Cores final : public Kernel {
  public:
-  /// Runs the cores from `first` to before `end`, and counts their active compartments in `active`.
-  Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<int32_t> active,
+  /// Runs the cores from `first` to before `end`, and keeps their `activity` up.
+  Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<Activity> activity,
         Overflow overflow);
 
   void reset(const RunKey& key) override;
@@ -27,39 +33,45 @@ class Cores final : public Kernel {
   std::span<const NeuronId> update(Tick tick) override;
   void send(Tick tick, std::span<const NeuronId> senders) override;
 
-  bool holds(uint32_t compartment) const { return compartment - first_ < states_.size() * kBankSize; }
+  bool holds(uint32_t compartment) const {
+    return compartment - first_ < states_.size() * kBankSize;
+  }
   /// Has a compartment's bank updated at a tick.
   void wake(uint32_t compartment, Tick tick);
-  int32_t read(Column BankState::*column, uint32_t compartment) const {
-    return at(states_, column, compartment - first_);
+  /// After the tick before `now`.
+  CxState state(uint32_t compartment, Tick now) const;
+  bool wasClamped(uint32_t compartment) const {
+    return at(states_, &BankState::clamped, compartment - first_) != 0;
   }
   /// Uniform on 0 … 255.
   int32_t randomByte(uint32_t compartment, Tick tick) const;
 
  private:
-  /// A core's shared settings.
-  struct Shared {
-    VoltageLimits limits;
-    int32_t leastNoise;
-    int32_t noiseStep;
-  };
-
   void deliver(std::span<const Contact> contacts, Tick tick);
-  void updateBank(uint32_t bank, Tick tick);
-  bool drawNoise(uint32_t bank, const Column& arrivals, Tick tick, Column& noise) const;
+  void listDueBanks(Tick tick);
+  void drawNoise(uint32_t bank, Tick tick);
+  void takeOutcomes(Tick tick);
+  void takeSpikes(uint32_t bank, BankOutcome outcome, Tick tick);
   void refuse(uint32_t compartment, Tick tick, std::string_view cause) const;
 
   const Circuit& circuit_;
   uint32_t firstCore_;
   uint32_t first_;  ///< Compartment.
-  std::span<int32_t> active_;
+  std::span<Activity> activity_;
   Overflow overflow_;
   BankUpdate update_ = bestBankUpdate();
-  std::vector<Shared> shared_;
   DrawKey key_{};
 
+  // For each bank.
+  std::span<const BankTraits> traits_;
   Buffer<BankState> states_;
-  std::vector<uint8_t> activeInBank_;
+  std::vector<uint8_t> lasting_;
+  bool anyNoisy_;
+
+  // Of the last update.
+  Tick updatedAt_ = 0;
+  std::vector<uint32_t> dueBanks_;
+  std::vector<BankOutcome> outcomes_;
   std::vector<NeuronId> fired_;
 
   // Rings with a row for each coming tick, modulo their length, and in it an entry for each bank.

@@ -7,14 +7,14 @@
 #pragma once
 
 #include "runtime/session/machine.h"
-#include "targets/loihi/circuit.h"
+#include "targets/loihi/cores.h"
 
 namespace spk::loihi {
 
 class CostModel {
  public:
-  /// `active` counts each core's compartments that had a voltage, a bias or input in the last tick.
-  CostModel(const Circuit& circuit, std::span<const int32_t> active);
+  /// `activity` is each core's, as of the tick that is added.
+  CostModel(const Circuit& circuit, std::span<Activity> activity);
 
   void reset();
   /// Takes a tick's spikes: the inputs, and then the compartments in order. The ticks that were
@@ -22,6 +22,9 @@ class CostModel {
   void add(Tick tick, std::span<const NeuronId> senders);
   /// For the ticks before `now`. Copies run side by side, so each bears its share of the time.
   ChipCost total(Tick now) const;
+  /// A message counts for its sender, and a synaptic event for its target. A core's sweep is shared
+  /// evenly among its compartments.
+  CostBreakdown breakDown(Tick now, const Origins& origins) const;
 
  private:
   // Times are in nanoseconds from the start of the tick.
@@ -29,17 +32,20 @@ class CostModel {
   /// A core's sweep, from the spike that it has come to.
   struct Sweep {
     float time;
-    uint32_t core;
+    float perCompartment;
+    uint32_t lastCompartment;
+    mapping::Board::Point tile;
     const NeuronId* spike;
     const NeuronId* end;
   };
   struct Site {
     mapping::Board::Point tile;
     float compartments;
-    float sweepTime = 0;  ///< Without its spikes.
-    float busyUntil = 0;  ///< With the messages that it has been sent.
-
-    float perCompartment() const { return sweepTime / compartments; }
+    float bufferTime;        ///< To take in a link's buffer of its typical messages.
+    float sweepTime = 0;     ///< Without its spikes.
+    float busyUntil = 0;     ///< With the messages that it has been sent.
+    int32_t lasting = 0;     ///< Active compartments, in the ticks without spikes.
+    double activeTicks = 0;  ///< Of all its compartments.
   };
   /// How many more messages, each way, take the link after a tile than the link before it.
   struct Flow {
@@ -47,20 +53,22 @@ class CostModel {
   };
   /// The chip's figures that each message needs.
   struct Pace {
-    float messageOut, messageIn, synapse, hopAcross, hopDown, linkBuffer;
+    float spike, messageOut, messageIn, synapse, hopAcross, hopDown;
   };
   struct Counts {
     int64_t spikes, messages, contacts, hopsAcross, hopsDown;
   };
 
-  void startTick();
+  float startTick(double skipped);
   float sweepAll();
   float send(uint32_t sender, mapping::Board::Point from, float time);
   float busiestLink(std::span<const NeuronId> senders);
+  mapping::Board::Point tileOf(uint32_t sender) const;
+  Cost sweepCost(const Site& site, Tick now) const;
 
   const Circuit& circuit_;
   const Chip& chip_;
-  std::span<const int32_t> active_;
+  std::span<Activity> activity_;
   Pace pace_;
   double barrier_ = 0;
   std::vector<Site> sites_;
@@ -69,8 +77,9 @@ class CostModel {
   std::vector<Flow> flows_;
 
   Counts counts_{};
-  Cost sum_{};  ///< Its energy leaves out what `counts_` has.
-  Cost quietTick_{};  ///< One without spikes, before its barrier.
+  std::vector<uint64_t> spikesOf_;  ///< By sender.
+  double elapsed_ = 0;
+  float quietTime_ = 0;  ///< Of a tick without spikes, before its barrier.
   Tick counted_ = 0;
 };
 

@@ -63,25 +63,33 @@ std::vector<std::string> sanafeTrains(const Circuit& circuit, const Manifest& ma
 class SanafeWriter {
  public:
   SanafeWriter(const Circuit& circuit, std::vector<std::string> trains, llvm::raw_ostream& out)
-      : circuit_(circuit), configuration_(circuit.configuration), trains_(std::move(trains)), out_(out),
+      : circuit_(circuit),
+        configuration_(circuit.configuration),
+        trains_(std::move(trains)),
+        out_(out),
         hostPlace_(std::ssize(configuration_.coresByPlace())) {}
 
   bool fitsOneChip() const {
-    const int64_t lastPlace = trains_.empty() ? hostPlace_ - 1 : placeOfInput(std::ssize(trains_) - 1);
+    const int64_t lastPlace =
+        trains_.empty() ? hostPlace_ - 1 : placeOfInput(std::ssize(trains_) - 1);
     return lastPlace < configuration_.chip.board.coresPerChip();
   }
 
   void writeGroups() const {
+    if (circuit_.longestDelay > 1) {
+      out_ << "# The architecture's loihi_dendrites_delay needs update_every_timestep: true.\n";
+    }
     out_ << "network:\n  name: spk\n  groups:\n";
     for (size_t core = 0; core < configuration_.cores.size(); ++core) {
       out_ << fmt::format("    - name: c{}\n      attributes: []\n      neurons:\n", core);
       for (uint32_t cx = 0; cx < configuration_.cores[core].cxCfg.size(); ++cx) {
         const Soma soma(circuit_, circuit_.firstCompartment[core] + cx);
         // SANA-FE rounds differently, so a decay that always clears v is written as complete.
-        out_ << fmt::format("        - {}: [threshold: {:#}, bias: {:#}, potential: {:#}, "
-                            "input_decay: {:#}, leak_decay: {:#}, reset: 0.0, reset_mode: hard]\n",
-                            cx, soma.threshold, soma.bias, soma.v, soma.keepU,
-                            soma.keepV * kFullDecay > 1 ? soma.keepV : 0);
+        out_ << fmt::format(
+            "        - {}: [threshold: {:#}, bias: {:#}, potential: {:#}, "
+            "input_decay: {:#}, leak_decay: {:#}, reset: 0.0, reset_mode: hard]\n",
+            cx, soma.threshold, soma.bias, soma.v, soma.keepU,
+            soma.keepV * kFullDecay > 1 ? soma.keepV : 0);
       }
     }
     if (!trains_.empty()) out_ << "    - name: in\n      attributes: []\n      neurons:\n";
@@ -95,7 +103,7 @@ class SanafeWriter {
     for (uint32_t sender = 0; sender < circuit_.neuronOf.size(); ++sender) {
       forEachContact(circuit_, sender, [&](const Contact& contact) {
         out_ << fmt::format("    - {} -> {}: [weight: {}, delay: {}]\n", nameOf(sender),
-                            nameOf(contact.compartment), contact.weight, contact.delay - 1);
+                            nameOf(contact.compartment), contact.weight, contact.delay);
       });
     }
   }
@@ -103,24 +111,29 @@ class SanafeWriter {
   void writeMappings() const {
     out_ << "mappings:\n";
     for (size_t core = 0; core < configuration_.cores.size(); ++core) {
-      out_ << fmt::format("  - c{}: [core: {}, synapse: loihi_sparse_synapse, dendrite: loihi_dendrites{}]\n",
-                          core, addressOf(configuration_.placeOf(configuration_.cores[core])),
-                          circuit_.longestDelay > 1 ? "_delay" : "");
+      out_ << fmt::format(
+          "  - c{}: [core: {}, synapse: loihi_sparse_synapse, dendrite: loihi_dendrites{}]\n", core,
+          addressOf(configuration_.placeOf(configuration_.cores[core])),
+          circuit_.longestDelay > 1 ? "_delay" : "");
     }
     for (int64_t input = 0; input < std::ssize(trains_); ++input) {
       out_ << fmt::format("  - in.{}: [core: {}, soma: \"loihi_inputs[{}]\"]\n", input,
-                          addressOf(placeOfInput(input)), input % configuration_.chip.core.compartments);
+                          addressOf(placeOfInput(input)),
+                          input % configuration_.chip.core.compartments);
     }
   }
 
  private:
-  int64_t placeOfInput(int64_t input) const { return hostPlace_ + input / configuration_.chip.core.compartments; }
+  int64_t placeOfInput(int64_t input) const {
+    return hostPlace_ + input / configuration_.chip.core.compartments;
+  }
   std::string addressOf(int64_t place) const {
     const int cores = configuration_.chip.board.coresPerTile;
     return fmt::format("{}.{}", place / cores, place % cores);
   }
   std::string nameOf(uint32_t sender) const {
-    if (sender >= circuit_.compartments()) return fmt::format("in.{}", sender - circuit_.compartments());
+    if (sender >= circuit_.compartments())
+      return fmt::format("in.{}", sender - circuit_.compartments());
     const uint32_t core = circuit_.coreOf(sender);
     return fmt::format("c{}.{}", core, sender - circuit_.firstCompartment[core]);
   }
@@ -138,8 +151,10 @@ void LoihiImage::emitMapped(llvm::raw_ostream& out) const {
   const Circuit circuit(configuration_, map_.chipNeurons);
   const auto nameOf = [&](uint32_t sender) {
     const NeuronId neuron = circuit.neuronOf[sender];
-    return neuron < map_.modelOf.size() ? manifest_.origins.nameOf(neuron)
-                                        : fmt::format("%{}", uint32_t{neuron});
+    return neuron < map_.modelOf.size()
+               ? manifest_.origins.nameOf(neuron)
+               : fmt::format("{}%{}", manifest_.origins.nameOf(circuit.ownerOf(sender)),
+                             uint32_t{neuron});
   };
   const auto list = [&](uint32_t sender) {
     forEachContact(circuit, sender, [&](const Contact& contact) {
@@ -154,10 +169,12 @@ void LoihiImage::emitMapped(llvm::raw_ostream& out) const {
   for (size_t index = 0; index < configuration_.cores.size(); ++index) {
     const Core& core = configuration_.cores[index];
     out << fmt::format("chip {} core {}\n", core.address.chipId, core.address.coreId);
-    for (uint32_t cx = 0, id = circuit.firstCompartment[index]; cx < core.cxCfg.size(); ++cx, ++id) {
+    for (uint32_t cx = 0, id = circuit.firstCompartment[index]; cx < core.cxCfg.size();
+         ++cx, ++id) {
       const Soma soma(circuit, id);
-      out << fmt::format("  {} threshold {} bias {} u {} v {} keeps u {:.3f} v {:.3f}{}\n", nameOf(id),
-                         soma.threshold, soma.bias, soma.u, soma.v, soma.keepU, soma.keepV,
+      out << fmt::format("  {} threshold {} bias {} u {} v {} keeps u {:.3f} v {:.3f}{}\n",
+                         nameOf(id), soma.threshold, soma.bias, soma.u, soma.v, soma.keepU,
+                         soma.keepV,
                          core.cxProfileCfg[core.cxCfg[cx].cxProfile].enableNoise ? " noisy" : "");
       list(id);
     }
@@ -169,7 +186,10 @@ void LoihiImage::emitSanafe(llvm::raw_ostream& out) const {
   const SanafeWriter writer(circuit, sanafeTrains(circuit, manifest_, map_.time), out);
   if (map_.draws || circuit.longestDelay > kLongestSanafeDelay || !writer.fitsOneChip()) {
     throw Error(Fault::Target, "SANA-FE's Loihi has one chip, delays of at most {}, and no coins",
-                kLongestSanafeDelay);
+                kLongestSanafeDelay)
+        .help(fmt::format(
+            R"(for shorter delays, give --chip a file with {{"core": {{"longestDelay": {}}}}})",
+            kLongestSanafeDelay));
   }
   writer.writeGroups();
   writer.writeEdges();

@@ -6,16 +6,16 @@ namespace spk::loihi {
 namespace {
 
 /// A block for each thread, unless that would make them too small to share out.
-std::vector<std::unique_ptr<Cores>> makeBlocks(const Circuit& circuit, std::span<int32_t> active,
+std::vector<std::unique_ptr<Cores>> makeBlocks(const Circuit& circuit, std::span<Activity> activity,
                                                size_t threads, Overflow overflow) {
   constexpr size_t kLeastCompartments = 1024;
-  const size_t cores = active.size();
+  const size_t cores = activity.size();
   const size_t count =
       std::max<size_t>(std::min({threads, cores, circuit.compartments() / kLeastCompartments}), 1);
   std::vector<std::unique_ptr<Cores>> blocks;
   for (size_t block = 0; block < count; ++block) {
     blocks.push_back(std::make_unique<Cores>(circuit, block * cores / count,
-                                             (block + 1) * cores / count, active, overflow));
+                                             (block + 1) * cores / count, activity, overflow));
   }
   return blocks;
 }
@@ -28,13 +28,14 @@ std::vector<Kernel*> kernelsOf(std::span<const std::unique_ptr<Cores>> blocks) {
 
 }  // namespace
 
-Emulator::Emulator(const Configuration& configuration, uint32_t neurons, int threads,
-                   Overflow overflow)
-    : circuit_(configuration, neurons),
-      active_(configuration.cores.size()),
-      blocks_(makeBlocks(circuit_, active_, threads, overflow)),
+Emulator::Emulator(const Configuration& configuration, uint32_t neurons, const Origins& origins,
+                   int threads, Overflow overflow)
+    : origins_(origins),
+      circuit_(configuration, neurons),
+      activity_(configuration.cores.size()),
+      blocks_(makeBlocks(circuit_, activity_, threads, overflow)),
       driver_(kernelsOf(blocks_), threads),
-      costs_(circuit_, active_) {
+      costs_(circuit_, activity_) {
   for (uint32_t core = 0; core < configuration.cores.size(); ++core) {
     for (const Slot& slot : configuration.cores[core].slots) {
       slots_.emplace(slot.registerId, std::pair(core, slot));
@@ -87,8 +88,7 @@ void Emulator::write(mapping::RegisterId target, int64_t value) {
 
 CxState Emulator::state(NeuronId neuron) const {
   const uint32_t compartment = circuit_.senderOf[neuron];
-  const Cores& block = blockOf(compartment);
-  return {block.read(&BankState::u, compartment), block.read(&BankState::v, compartment)};
+  return blockOf(compartment).state(compartment, now());
 }
 
 Emulator::Voltage Emulator::voltage(NeuronId neuron) {
@@ -96,14 +96,15 @@ Emulator::Voltage Emulator::voltage(NeuronId neuron) {
   const Core& core = circuit_.configuration.cores[circuit_.coreOf(compartment)];
   const int32_t level = core.dendriteSharedCfg.dsOffset == 0 ? state(neuron).u : state(neuron).v;
   return {level / kUnit, static_cast<double>(level % kUnit) / kUnit,
-          blockOf(compartment).read(&BankState::clamped, compartment) != 0};
+          blockOf(compartment).wasClamped(compartment)};
 }
 
 bool Emulator::coinAgrees(NeuronId neuron, Tick tick) const {
   const uint32_t compartment = circuit_.senderOf[neuron];
   const auto neverBias = neverBiases_.find(compartment);
   if (neverBias == neverBiases_.end()) return true;
-  const int32_t chance = at(circuit_.registers, &BankRegisters::bias, compartment) - neverBias->second;
+  const int32_t chance =
+      at(circuit_.registers, &BankRegisters::bias, compartment) - neverBias->second;
   return blockOf(compartment).randomByte(compartment, tick) >= mapping::kCertain - chance;
 }
 

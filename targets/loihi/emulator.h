@@ -13,9 +13,9 @@ namespace spk::loihi {
 /// Of several copies it runs one, as they differ only in their runs.
 class Emulator final : public mapping::Emulator, private SpikeSink {
  public:
-  /// The configuration has been checked, and must outlive this.
-  Emulator(const Configuration& configuration, uint32_t neurons, int threads,
-           Overflow overflow = Overflow::Stops);
+  /// The configuration has been checked. It and the origins must outlive this.
+  Emulator(const Configuration& configuration, uint32_t neurons, const Origins& origins,
+           int threads, Overflow overflow = Overflow::Stops);
 
   void reset(const RunKey& key) override;
   void inject(std::span<const Spike> spikes) override;
@@ -25,6 +25,7 @@ class Emulator final : public mapping::Emulator, private SpikeSink {
   Voltage voltage(NeuronId neuron) override;
   bool coinAgrees(NeuronId neuron, Tick tick) const override;
   ChipCost cost() const override { return costs_.total(now()); }
+  CostBreakdown costBreakdown() const override { return costs_.breakDown(now(), origins_); }
 
   CxState state(NeuronId neuron) const;
 
@@ -32,8 +33,9 @@ class Emulator final : public mapping::Emulator, private SpikeSink {
   bool onSpikes(Tick tick, std::span<const NeuronId> senders) override;
   Cores& blockOf(uint32_t compartment) const;
 
+  const Origins& origins_;
   Circuit circuit_;
-  std::vector<int32_t> active_;  ///< Compartments, of each core.
+  std::vector<Activity> activity_;  ///< Of each core.
   std::vector<std::unique_ptr<Cores>> blocks_;
   Driver driver_;
   CostModel costs_;

@@ -1,6 +1,7 @@
 #include "targets/loihi/image.h"
 
-#include <set>
+#include <cmath>
+#include <map>
 
 #include "targets/loihi/emulator.h"
 #include "targets/loihi/limits.h"
@@ -9,16 +10,17 @@
 namespace spk::loihi {
 namespace {
 
-/// Of all the copies.
-int64_t chipsUsed(const Configuration& configuration) {
+/// For each chip that any of the copies uses.
+std::map<int, int64_t> probesByChip(const Configuration& configuration) {
   const auto [count, stride] = configuration.copies;
-  std::set<int> chips;
+  std::map<int, int64_t> probes;
   for (int copy = 0; copy < count; ++copy) {
     for (const Core& core : configuration.cores) {
-      chips.insert(configuration.chip.board.chipOf(configuration.placeOf(core) + copy * stride));
+      probes[configuration.chip.board.chipOf(configuration.placeOf(core) + copy * stride)] +=
+          std::ssize(core.spikeProbes);
     }
   }
-  return std::ssize(chips);
+  return probes;
 }
 
 /// Counts a word for each row of a table, and the synapses as they are packed.
@@ -42,7 +44,7 @@ ImageSummary LoihiImage::summary() const {
   const uint64_t copies = configuration_.copies.count;
   ImageSummary summary{.target = "loihi",
                        .cores = copies * configuration_.cores.size(),
-                       .chips = static_cast<uint64_t>(chipsUsed(configuration_)),
+                       .chips = probesByChip(configuration_).size(),
                        .timeScale = map_.time.scale * manifest_.ticksPerStep,
                        .exact = !map_.rounded && !map_.draws,
                        .sourceSynapses = map_.sourceSynapses()};
@@ -54,14 +56,16 @@ ImageSummary LoihiImage::summary() const {
 }
 
 std::unique_ptr<Machine> LoihiImage::boot(int threads) const {
-  return adapt(std::make_unique<Emulator>(configuration_, map_.chipNeurons, threads), map_,
-               manifest_);
+  return adapt(
+      std::make_unique<Emulator>(configuration_, map_.chipNeurons, manifest_.origins, threads),
+      map_, manifest_);
 }
 
 void LoihiImage::report(llvm::raw_ostream& out) const {
   const Chip& chip = configuration_.chip;
   const int64_t copies = configuration_.copies.count;
-  const int64_t chips = chipsUsed(configuration_);
+  const std::map<int, int64_t> probesOnChip = probesByChip(configuration_);
+  const int64_t chips = std::ssize(probesOnChip);
   std::vector<mapping::Resource> table = {
       {"chips", chips, chip.board.chips},
       {"cores", copies * std::ssize(configuration_.cores), chip.board.cores()}};
@@ -70,7 +74,6 @@ void LoihiImage::report(llvm::raw_ostream& out) const {
     table.push_back({demand.resource});
   }
   int64_t words = 0;
-  int64_t probes = 0;
   for (const Core& core : configuration_.cores) {
     const Usage usage(chip.core, core);
     auto row = table.begin() + firstOfCore;
@@ -78,7 +81,12 @@ void LoihiImage::report(llvm::raw_ostream& out) const {
       (row++)->addCore(copies * demand.need, copies * demand.limit);
     }
     words += copies * wordsToLoad(core, usage);
-    probes += copies * std::ssize(core.spikeProbes);
+  }
+  int64_t probes = 0;
+  int64_t passes = 1;
+  for (const auto& [id, own] : probesOnChip) {
+    probes += own;
+    passes = std::max(passes, (own - 1) / chip.host.spikeProbesPerChip + 1);
   }
   const int64_t counters = std::max<int64_t>(chips, 1) * chip.host.spikeProbesPerChip;
   table.push_back({"spike probes", probes, counters});
@@ -88,10 +96,26 @@ void LoihiImage::report(llvm::raw_ostream& out) const {
   if (copies > 1) out << fmt::format("{} of {} runs lie side by side\n", copies, manifest_.runs);
   out << fmt::format("loading: {} words, {:.2f} ms; reading: {} probes, {:.2f} ms each time\n",
                      words, words * msPerWord, probes, probes * msPerWord);
-  if (probes > counters) {
-    out << fmt::format("there are more probes than counters: a board would run this {} times\n",
-                       (probes + counters - 1) / counters);
+  if (passes > 1) {
+    out << fmt::format("a chip has more probes than counters: a board would run this {} times\n",
+                       passes);
   }
+}
+
+std::vector<CoreUse> LoihiImage::cores() const {
+  const mapping::Board& board = configuration_.chip.board;
+  const int across = static_cast<int>(std::ceil(std::sqrt(board.coresPerTile)));
+  const int down = (board.coresPerTile + across - 1) / across;
+  std::vector<CoreUse> uses;
+  for (const Core& core : configuration_.cores) {
+    const auto [x, y] = board.tileOf(core.address.coreId);
+    const int inTile = core.address.coreId % board.coresPerTile;
+    uses.push_back({core.address.chipId, x * across + inTile % across, y * down + inTile / across});
+    for (const mapping::Demand& demand : Usage(configuration_.chip.core, core).all()) {
+      uses.back().shares.emplace_back(demand.resource, demand.load());
+    }
+  }
+  return uses;
 }
 
 bool LoihiImage::emit(std::string_view form, llvm::raw_ostream& out) const {

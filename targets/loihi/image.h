@@ -7,6 +7,9 @@
 
 namespace spk::loihi {
 
+constexpr std::string_view kImageFormat = "spk-loihi";
+constexpr int kImageVersion = 1;
+
 class LoihiImage final : public Image {
  public:
   /// Throws an Error if the configuration breaks one of the chip's limits.
@@ -22,6 +25,8 @@ class LoihiImage final : public Image {
   std::unique_ptr<Machine> boot(int threads) const override;
   void write(const std::filesystem::path& path) const override;
   void report(llvm::raw_ostream& out) const override;
+  /// Those of one run: the first copy, if there are several.
+  std::vector<CoreUse> cores() const override;
   /// "mapped" and "sanafe".
   bool emit(std::string_view form, llvm::raw_ostream& out) const override;
 

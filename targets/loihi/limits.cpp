@@ -97,8 +97,9 @@ class Checker {
       throw Error(Fault::Image, "it needs {} {}, and has {}", demand.need, demand.resource,
                   demand.limit);
     } catch (const Error& problem) {
-      throw Error(Fault::Image, "core {} of chip {}: {}", core.address.coreId, core.address.chipId,
-                  problem.what());
+      throw BadCore(Error(Fault::Image, "core {} of chip {}: {}", core.address.coreId,
+                          core.address.chipId, problem.what()),
+                    &core - configuration_.cores.data());
     }
   }
 
@@ -122,7 +123,7 @@ class Checker {
     }
   }
 
-  static void checkSynapses(const Core& core) {
+  void checkSynapses(const Core& core) const {
     for (const SynapseEntry& synapse : core.synapses) {
       require(synapse.synFmtId <= std::ssize(core.synapseFmt), "a synapse's format is missing");
       const SynapseFmt& format = core.formatOf(synapse);
@@ -130,8 +131,9 @@ class Checker {
               "a synapse's CIdx is beyond its format or the compartments");
       require(isRepresentable(synapse.Wgt, format), "a synapse's Wgt does not fit its format");
       require(synapse.Dly >> format.dlyBits == 0 &&
-                  synapse.Dly < longestDelay(core.dendriteAccumCfg.delayBits),
-              "a synapse's Dly is beyond its format or the core's delayBits");
+                  synapse.Dly <
+                      configuration_.chip.core.longestDelayWith(core.dendriteAccumCfg.delayBits),
+              "a synapse's Dly is beyond its format or the core's longest");
     }
     int64_t next = 0;
     for (const auto [first, length] : core.synapseMap) {
@@ -143,7 +145,8 @@ class Checker {
 
   void checkHostTables(const Core& core) {
     const auto count = std::ssize(core.cxCfg);
-    for (const auto [neuron] : core.labels) {
+    for (const auto [neuron, owner] : core.labels) {
+      require(owner < std::ssize(map_.modelOf), "a label's owner is not a neuron of the source");
       require(neuron < std::ssize(labelled_) && !labelled_[neuron] && !isInput(neuron),
               "a label is repeated, or names no neuron");
       labelled_[neuron] = true;

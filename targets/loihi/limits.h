@@ -33,6 +33,12 @@ struct Usage {
   mapping::Demand scarcest() const;
 };
 
+/// A fault in one of a configuration's cores.
+struct BadCore : Error {
+  BadCore(const Error& error, size_t core) : Error(error), index(core) {}
+  size_t index;
+};
+
 /// Throws an Error that names the core and the register, unless every value is in range, every
 /// index leads somewhere, and every limit is kept.
 void check(const Configuration& configuration, const mapping::SourceMap& map);

@@ -146,10 +146,10 @@ struct SpikeProbe {
   SPK_FIELDS(SpikeProbe, SPK_FIELD(cxId))
 };
 
-/// Which of the mapped network's neurons a compartment is.
+/// Which of the mapped network's neurons a compartment is, and which source neuron it is or serves.
 struct Label {
-  int32_t neuron;
-  SPK_FIELDS(Label, SPK_FIELD(neuron))
+  int32_t neuron, owner;
+  SPK_FIELDS(Label, SPK_FIELD(neuron), SPK_FIELD(owner))
 };
 
 /// A compartment that fires by chance: n times in 256, if its bias is `neverBias` + n.

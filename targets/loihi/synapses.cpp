@@ -28,8 +28,7 @@ Synapses::Synapses(const ChipNetwork& network, const Lists<SynapseId>& incoming,
     exponents_.push_back(index * kTopExponent / (exponents - 1));
   }
 
-  // Alone on a core, a synapse takes an axon and up to three words.
-  const int64_t mostAxons = std::min(limits.inputAxons, limits.synapseWords / 3);
+  const int64_t mostAxons = limits.mostSenders();
   for (uint32_t id = 0; id < incoming.size(); ++id) {
     if (std::ssize(incoming[id]) > mostAxons) pool(NeuronId{id}, incoming[id], mostAxons);
     for (const SynapseId synapse : incoming[id]) {

@@ -61,7 +61,8 @@ TEST_P(GoldenTrace, EveryStateAndSpikeMatches) {
     ++neurons;
   }
   std::ranges::sort(inputs);
-  loihi::Emulator emulator(configuration, neurons, 1, Overflow::Wraps);
+  const Origins origins;
+  loihi::Emulator emulator(configuration, neurons, origins, 1, Overflow::Wraps);
   emulator.reset({});
   emulator.inject(inputs);
 

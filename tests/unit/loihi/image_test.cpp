@@ -25,7 +25,8 @@ class StoredImage : public ::testing::Test {
     return errorFrom([&] { loihi::target().open(folder.write("changed.json", changed.dump(1))); });
   }
 
-  const Program program = randomProgram(5, {.neurons = 20, .steps = 30, .coins = true, .tunables = true});
+  const Program program =
+      randomProgram(5, {.neurons = 20, .steps = 30, .coins = true, .tunables = true});
   ScratchFolder folder;
   json stored;
 };
@@ -34,21 +35,45 @@ TEST_F(StoredImage, IsRecognisedAndWrittenAgainUnchanged) {
   EXPECT_TRUE(loihi::target().recognizes(folder / "image.json"));
   EXPECT_FALSE(loihi::target().recognizes(folder.write("graph.json", R"({"nodes": []})")));
   loihi::target().open(folder.write("sorted.json", stored.dump(2)))->write(folder / "again.json");
-  EXPECT_EQ(readFile(folder / "again.json")->getBuffer(), readFile(folder / "image.json")->getBuffer());
+  EXPECT_EQ(readFile(folder / "again.json")->getBuffer(),
+            readFile(folder / "image.json")->getBuffer());
 }
 
 TEST_F(StoredImage, IsRefusedIfItBreaksALimit) {
   EXPECT_THAT(errorWith("/version", 2), HasSubstr("it has version 2"));
-  EXPECT_THAT(errorWith("/chip/core/compartments", 2), ContainsRegex("core 0 of chip 0: it needs .* compartments, and has 2"));
+  EXPECT_THAT(errorWith("/chip/core/compartments", 2),
+              ContainsRegex("core 0 of chip 0: it needs .* compartments, and has 2"));
   EXPECT_THAT(errorWith("/chip/core/inputAxons", 16), HasSubstr("input axons, and has 16"));
-  EXPECT_THAT(errorWith("/chip/core/outputAxons", 32), HasSubstr("output axon entries, and has 32"));
+  EXPECT_THAT(errorWith("/chip/core/outputAxons", 32),
+              HasSubstr("output axon entries, and has 32"));
   EXPECT_THAT(errorWith("/chip/core/synapseWords", 16), HasSubstr("synapse words, and has 16"));
-  EXPECT_THAT(errorWith("/chip/core/thresholdProfiles", 1), HasSubstr("threshold profiles, and has 1"));
+  EXPECT_THAT(errorWith("/chip/core/thresholdProfiles", 1),
+              HasSubstr("threshold profiles, and has 1"));
   EXPECT_THAT(errorWith("/n2Cores/0/synapses/Dly/0", 63), HasSubstr("synapses.Dly is 63"));
   EXPECT_THAT(errorWith("/n2Cores/0/cxCfg/bias/0", 4096), HasSubstr("cxCfg.bias is 4096"));
   EXPECT_THAT(errorWith("/n2Cores/0/synapseFmt/wgtBits/0", 0), HasSubstr("wgtBits is 0"));
   EXPECT_THAT(errorWith("/n2Cores/0/discreteAxons/dstCoreId/0", 99), HasSubstr("nowhere"));
-  EXPECT_THAT(errorWith("/n2Cores/0/cxState/v", json::array()), HasSubstr("'v' is not as long"));
+  EXPECT_THAT(errorWith("/n2Cores/0/cxState/v", json::array()), HasSubstr("is not as long"));
+}
+
+TEST_F(StoredImage, AFaultHasItsLine) {
+  const std::string text = readFile(folder / "image.json")->getBuffer().str();
+  const auto errorAfter = [&](std::string_view sound, std::string_view damaged) {
+    std::string changed = text;
+    changed.replace(changed.find(sound), sound.size(), damaged);
+    return errorFrom([&] { loihi::target().open(folder.write("changed.json", changed)); });
+  };
+  EXPECT_THAT(errorAfter(":1,\n", ":1\n"), ContainsRegex("^3: .*expected '}'"));
+  EXPECT_THAT(errorAfter("\"modelOf\":[", "\"modelOf\":[0,"), ContainsRegex("^5: .*source map"));
+  EXPECT_THAT(errorAfter("\"stride\"", "\"count\""), ContainsRegex("^6: .*'count' is repeated"));
+  EXPECT_THAT(errorAfter("\"delayBits\":", "\"delayBits\":1"),
+              ContainsRegex("^9: .*delayBits is 1"));
+  EXPECT_THAT(errorAfter("\"delayBits\":", "\"delayBits\":0."),
+              ContainsRegex("^11: .*whole number"));
+  EXPECT_THAT(errorAfter("\"delayBits\"", "\"bits\""),
+              ContainsRegex("^11: .*'delayBits' is missing"));
+  EXPECT_THAT(errorAfter("]\n}", "]\n}}"), HasSubstr("more follows its end"));
+  EXPECT_EQ(errorAfter("{", "\xEF\xBB\xBF{\r\n\"note\": [{\"by\": \"}\"}],\r\n"), "");
 }
 
 TEST_F(StoredImage, NoDamageCrashesTheEmulator) {
@@ -62,15 +87,18 @@ TEST_F(StoredImage, NoDamageCrashesTheEmulator) {
   size_t refused = 0;
   for (int trial = 0; trial < 600; ++trial) {
     json changed = stored;
-    changed[json::json_pointer(pointers[random() % pointers.size()])] = values[random() % values.size()];
+    changed[json::json_pointer(pointers[random() % pointers.size()])] =
+        values[random() % values.size()];
     refused += !errorFrom([&] {
-      const auto image = loihi::target().open(folder.write("changed.json", changed.dump()));
-      const auto machine = image->boot(1);
-      machine->reset({});
-      for (uint32_t id = 0; id < program.network.tunables.size(); ++id) machine->set(TunableId{id}, 1);
-      SpikeLog log;
-      machine->advance(10, log);
-    }).empty();
+                  const auto image =
+                      loihi::target().open(folder.write("changed.json", changed.dump()));
+                  const auto machine = image->boot(1);
+                  machine->reset({});
+                  for (uint32_t id = 0; id < program.network.tunables.size(); ++id)
+                    machine->set(TunableId{id}, 1);
+                  SpikeLog log;
+                  machine->advance(10, log);
+                }).empty();
   }
   EXPECT_GT(refused, 300);
 
@@ -112,9 +140,12 @@ TEST_F(StoredImage, TheSchemaHasEveryFieldAndRange) {
 }
 
 TEST(ChipDescription, FaultsAreNamed) {
-  const auto errorOf = [](std::string_view text) { return errorFrom([&] { loihi::Chip::parse(text); }); };
+  const auto errorOf = [](std::string_view text) {
+    return errorFrom([&] { loihi::Chip::parse(text); });
+  };
   EXPECT_EQ(errorOf("\xEF\xBB\xBF{\r\n}"), "");
-  EXPECT_EQ(errorOf(R"({"core": {"compartment": 5}})"), "0: a Loihi chip has no 'core.compartment'");
+  EXPECT_EQ(errorOf(R"({"core": {"compartment": 5}})"),
+            "0: a Loihi chip has no 'core.compartment'");
   EXPECT_THAT(errorOf(R"({"core": {"compartments": 0}})"), HasSubstr("must be from 1 to 4096"));
   EXPECT_THAT(errorOf(R"({"core": {"compartments": 1.5}})"), HasSubstr("whole number"));
   EXPECT_THAT(errorOf(R"({"core": 1})"), HasSubstr("'core' must be an object"));
@@ -132,8 +163,11 @@ TEST(Emit, ListsTheMappingForPeopleAndForSanafe) {
     EXPECT_TRUE(image->emit(form, out));
     return text;
   };
-  EXPECT_THAT(emitted("mapped"), HasSubstr("p0[0]\n    -> p1[0] weight 1 delay 2\nchip 0 core 0\n  p1[0] threshold 2"));
-  EXPECT_THAT(emitted("sanafe"), HasSubstr("[spikes: [1,0,1]]\n  edges:\n    - in.0 -> c0.0: [weight: 1, delay: 1]"));
+  EXPECT_THAT(
+      emitted("mapped"),
+      HasSubstr("p0[0]\n    -> p1[0] weight 1 delay 2\nchip 0 core 0\n  p1[0] threshold 2"));
+  EXPECT_THAT(emitted("sanafe"),
+              HasSubstr("[spikes: [1,0,1]]\n  edges:\n    - in.0 -> c0.0: [weight: 1, delay: 2]"));
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ TEST(KnownFaults, AxonsThatFitUntilTheyCrossChips) {
   for (uint32_t pair = 0; pair < 64 * 64; ++pair) builder.connect(pair / 64, pair % 64);
   const auto chipWith = [](int tiles) {
     return fmt::format(R"({{"board": {{"tilesAcross": {}, "tilesDown": 1}},
-                           "core": {{"compartments": 8, "outputAxons": 65}}}})", tiles);
+                           "core": {{"compartments": 8, "outputAxons": 65}}}})",
+                       tiles);
   };
   EXPECT_EQ(expectExact(builder.program, chipWith(2))->summary().cores, 8);
   EXPECT_GT(expectExact(builder.program, chipWith(1))->summary().cores, 8);
@@ -113,7 +114,8 @@ TEST(Ranges, AClampIsAnErrorOnlyIfTheNeuronThenFires) {
   Lockstep lockstep(builder.program, *machine);
   EXPECT_TRUE(lockstep.agreeUntil(25));
   EXPECT_THAT(errorFrom([&] { machine->voltage(NeuronId{2}); }), ContainsRegex("^2: .*lowest"));
-  EXPECT_THAT(errorFrom([&] { lockstep.agreeUntil(26); }), ContainsRegex("^2: .*step 25: .*lowest"));
+  EXPECT_THAT(errorFrom([&] { lockstep.agreeUntil(26); }),
+              ContainsRegex("^2: .*step 25: .*lowest"));
 }
 
 TEST(Board, AFullOneNamesTheResourceAndThePopulation) {
@@ -132,7 +134,8 @@ TEST(Board, APinnedPopulationHasItsCore) {
   builder.lastGroup().core = 131;
   const auto image = expectExact(builder.program);
   const loihi::Core& core = image->configuration().cores.back();
-  EXPECT_EQ(std::tuple(core.address.chipId, core.address.coreId, core.labels.size()), std::tuple(1, 3, 3));
+  EXPECT_EQ(std::tuple(core.address.chipId, core.address.coreId, core.labels.size()),
+            std::tuple(1, 3, 3));
 
   builder.add({}, 1022);
   builder.lastGroup().core = 131;
@@ -150,12 +153,23 @@ TEST(Board, RunsLieSideBySideWhileThereIsRoom) {
   EXPECT_EQ(compileFor(builder.program, "", {.chips = 1})->configuration().copies.count, 32);
 }
 
+TEST(Board, AChipTakesNoMoreRunsThanItCanProbe) {
+  ProgramBuilder builder;
+  builder.add({}, 1000);
+  builder.program.manifest.runs = 100;
+  const ImageSummary summary = compileFor(builder.program, "", {.recordAll = true})->summary();
+  EXPECT_EQ(std::pair(summary.cores, summary.chips), std::pair(64UL, 32UL));
+}
+
 TEST(Board, OnlyWhatOutputsNeedIsProbed) {
   ProgramBuilder builder;
   builder.add({}, 50);
   builder.program.manifest.probes.push_back({.type = {.shape = {1}}, .taps = {{NeuronId{7}, 0}}});
   const auto probes = [&](bool recordAll) {
-    return compileFor(builder.program, "", {.recordAll = recordAll})->configuration().cores[0].spikeProbes.size();
+    return compileFor(builder.program, "", {.recordAll = recordAll})
+        ->configuration()
+        .cores[0]
+        .spikeProbes.size();
   };
   EXPECT_EQ(probes(false), 1);
   EXPECT_EQ(probes(true), 50);

@@ -16,7 +16,8 @@ struct Ending {
   bool operator==(const Ending&) const = default;
 };
 
-Ending run(const Image& image, const Program& program, Tick until, Tick stopFrom = kNever, int threads = 1) {
+Ending run(const Image& image, const Program& program, Tick until, Tick stopFrom = kNever,
+           int threads = 1) {
   const auto machine = image.boot(threads);
   machine->reset({});
   machine->inject(inputSpikes(program));
@@ -39,7 +40,8 @@ TEST(Machine, FallsSilentWhenTheSimulatorDoes) {
   size_t silent = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
     const Program program = randomProgram(
-        seed, {.neurons = 3, .fanIn = 2, .steps = 40, .selfDriven = seed % 2 == 0, .subtracts = true});
+        seed,
+        {.neurons = 3, .fanIn = 2, .steps = 40, .selfDriven = seed % 2 == 0, .subtracts = true});
     const Ending ours = run(*compileFor(program), program, 300);
     const Ending theirs = run(*simulate(program), program, 300);
     ASSERT_EQ(ours.now, theirs.now) << "seed " << seed;
@@ -168,6 +170,54 @@ TEST(Cost, FollowsTheChipsFigures) {
   EXPECT_NEAR(cost.joules * 1e9, 11 * (51.2 + 21.6) + 69.3 + 111 + 2 * 3 + 10 * 33.6, 0.3);
 }
 
+TEST(Cost, IsBrokenDownByCoreAndPopulation) {
+  const auto image = compileFor(broadcaster());
+  const std::vector<CoreUse> cores = image->cores();
+  ASSERT_EQ(cores.size(), 2);
+  EXPECT_EQ(std::tuple(cores[1].chip, cores[1].x, cores[1].y), std::tuple(0, 4, 0));
+  EXPECT_EQ(cores[1].shares.front(), std::pair(std::string_view("compartments"), 10 / 1024.0));
+
+  const auto machine = image->boot(1);
+  machine->reset({});
+  SpikeLog log;
+  machine->advance(1000, log);
+  const CostBreakdown parts = machine->costBreakdown();
+  EXPECT_EQ(std::pair(parts.cores[0].messages, parts.cores[1].synapticEvents),
+            std::pair(1000UL, 10'000UL));
+  EXPECT_NEAR(parts.groups[0].joules * 1e9, 51.2 + 21.6 + 69.3 + 111 + 2 * 3, 0.01);
+  EXPECT_NEAR(parts.groups[1].seconds * 1e6, 10 * (6 + 3.7 + 4.7), 0.1);
+  EXPECT_DOUBLE_EQ(parts.cores[1].joules, parts.groups[1].joules);
+}
+
+TEST(Cost, ThePartsAddUpWithHelpersAndInputs) {
+  const Program program = randomProgram(2, {.neurons = 600, .maxDelay = 200, .coins = true});
+  const auto image = compileFor(program);
+  const auto machine = image->boot(1);
+  machine->reset({});
+  machine->inject(inputSpikes(program));
+  SpikeLog log;
+  machine->advance(100, log);
+  double joules = 0;
+  for (const ChipCost& group : machine->costBreakdown().groups) joules += group.joules;
+  EXPECT_NEAR(joules / machine->cost().value_or(ChipCost()).joules, 1, 1e-9);
+}
+
+TEST(Cost, ASenderStallsOnceTheBuffersAreFull) {
+  // The first 200 of 1,000 compartments fire, each into 100 synapses on a core of the same tile.
+  ProgramBuilder builder;
+  builder.add({.bias = 1}, 200);
+  builder.lastGroup().core = 0;
+  builder.add({}, 800);
+  builder.lastGroup().core = 0;
+  builder.add({.threshold = 100'000}, 100);
+  builder.lastGroup().core = 1;
+  for (uint32_t pair = 0; pair < 200 * 100; ++pair) builder.connect(pair / 100, 1000 + pair % 100);
+  const ChipCost cost =
+      costOf(builder.program, 1, R"({"costs": {"compartment": {"nanoseconds": 100}}})");
+  const double message = 16 + 100 * 4.7;
+  EXPECT_NEAR(cost.seconds * 1e9, (200 - 2 * 16) * message + 800 * 100 + 600, 2 * message);
+}
+
 TEST(Cost, ALinkPassesOneMessageAtATime) {
   ProgramBuilder builder;
   builder.add({.bias = 1}, 100);
@@ -175,7 +225,8 @@ TEST(Cost, ALinkPassesOneMessageAtATime) {
   builder.add({.threshold = 100'000});
   builder.lastGroup().core = 16;
   for (uint32_t id = 0; id < 100; ++id) builder.connect(id, 100);
-  const ChipCost cost = costOf(builder.program, 1, R"({"costs": {"hopAcross": {"nanoseconds": 500}}})");
+  const ChipCost cost =
+      costOf(builder.program, 1, R"({"costs": {"hopAcross": {"nanoseconds": 500}}})");
   EXPECT_NEAR(cost.seconds * 1e9, 100 * 500 + 1000, 1);
 }
 

@@ -22,15 +22,18 @@ Program shuffled(uint32_t neurons, const Edges& edges) {
 std::vector<int> placesOf(const loihi::LoihiImage& image) {
   std::vector<int> places(image.map().chipNeurons);
   for (const loihi::Core& core : image.configuration().cores) {
-    for (const auto [neuron] : core.labels) places[neuron] = image.configuration().placeOf(core);
+    for (const auto [neuron, owner] : core.labels)
+      places[neuron] = image.configuration().placeOf(core);
   }
   return places;
 }
 
 /// A sender has one message for each other core that it reaches.
-double hopsOf(const Program& program, std::span<const int> places, std::span<const double> spikes = {}) {
+double hopsOf(const Program& program, std::span<const int> places,
+              std::span<const double> spikes = {}) {
   std::set<std::pair<uint32_t, int>> messages;
-  for (const Synapse& synapse : program.network.synapses) messages.emplace(synapse.pre, places[synapse.post]);
+  for (const Synapse& synapse : program.network.synapses)
+    messages.emplace(synapse.pre, places[synapse.post]);
   const mapping::Board board = loihi::Chip::from({}).board;
   double hops = 0;
   for (const auto& [sender, place] : messages) {
@@ -64,7 +67,8 @@ TEST(Quality, Layers) {
   std::mt19937_64 random(1);
   Edges edges;
   for (uint32_t id = kWidth; id < 20 * kWidth; ++id) {
-    for (int count = 0; count < 10; ++count) edges.emplace_back((id / kWidth - 1) * kWidth + random() % kWidth, id);
+    for (int count = 0; count < 10; ++count)
+      edges.emplace_back((id / kWidth - 1) * kWidth + random() % kWidth, id);
   }
   expectGoodMapping(shuffled(20 * kWidth, edges));
 }
@@ -74,7 +78,8 @@ TEST(Quality, AProfileKeepsBusyNeuronsAwayFromTheCut) {
   std::vector<double> spikes(100 * 100, 1);
   for (size_t id = 0; id < spikes.size(); id += 12) spikes[id] = 200;
   const double blind = hopsOf(program, placesOf(*compileFor(program)), spikes);
-  EXPECT_LT(hopsOf(program, placesOf(*compileFor(program, "", {.spikeCounts = spikes})), spikes), blind / 2);
+  EXPECT_LT(hopsOf(program, placesOf(*compileFor(program, "", {.spikeCounts = spikes})), spikes),
+            blind / 2);
 }
 
 }  // namespace

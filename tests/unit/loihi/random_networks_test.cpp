@@ -43,6 +43,15 @@ TEST(RandomNetworks, SmallCores) {
   check(8, {.neurons = 150, .fanIn = 10, .maxDelay = 100, .coins = true}, kSmallCores);
 }
 
+TEST(RandomNetworks, ShortDelays) {
+  check(10, {.maxDelay = 100, .coins = true}, R"({"core": {"longestDelay": 6}})");
+}
+
+TEST(RandomNetworks, HubsOnCoresWithFewAxons) {
+  check(2, {.maxWeight = 20, .steps = 60, .hubInputs = 300, .hubOutputs = 300},
+        R"({"core": {"inputAxons": 16, "outputAxons": 32}})");
+}
+
 TEST(RandomNetworks, HubsWith20000InputsAndOutputs) {
   const NetworkRecipe hubs{.maxDelay = 60, .steps = 80, .hubInputs = 20'000, .hubOutputs = 20'000};
   check(1, hubs);
