@@ -3,5 +3,5 @@ find_package(RapidJSON REQUIRED)
 
 spk_library(spk_truenorth
   FOLDERS . emulator lowering model
-  PUBLIC spk_engine spk_mapping
+  PUBLIC spk_engine spk_mapping spk_readers
   PRIVATE hwy::hwy)

@@ -63,7 +63,7 @@ Chip Chip::parse(const Json& description) {
 }
 
 Chip Chip::load(const std::optional<std::filesystem::path>& description) {
-  return description ? parse(JsonText(*description).whole()) : Chip();
+  return description ? parse(JsonText(TextFile(*description)).whole()) : Chip();
 }
 
 std::string Chip::serialize() const {

@@ -15,6 +15,8 @@ class Json;
 struct Site {
   int x = 0;
   int y = 0;
+
+  int hopsTo(Site other) const { return std::abs(other.x - x) + std::abs(other.y - y); }
   bool operator==(const Site&) const = default;
 };
 
@@ -32,6 +34,7 @@ struct Chip {
   double hopJoules = 2.3e-12;
 
   int64_t coresOnChip() const { return meshSide * meshSide; }
+  int64_t coresOnBoard() const { return chips * coresOnChip(); }
   int64_t chipsFor(size_t cores) const { return (cores + coresOnChip() - 1) / coresOnChip(); }
   /// Fills each chip in turn, row by row: the sites of a model that does not say where it goes.
   std::vector<Site> sitesInOrder(size_t cores) const;

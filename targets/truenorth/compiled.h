@@ -16,6 +16,8 @@ struct Compiled {
   mapping::SourceMap map;
   Manifest manifest;
 
+  /// The chip's ticks for each step of the source.
+  Tick timeScale() const { return map.time.scale * manifest.ticksPerStep; }
   /// What the host must send for spikes of input neurons, given in the chip's ticks. Sorted.
   std::vector<Stimulus> stimulusFor(std::span<const Spike> spikes) const;
   /// For the program's own inputs, in its first run.
@@ -35,6 +37,9 @@ constexpr std::string_view kManifestFile = "manifest.json";
 void writeImage(const Compiled& compiled, const std::filesystem::path& folder);
 /// Checks every index, so the result is safe whoever wrote the files.
 Compiled readImage(const std::filesystem::path& folder);
+
+/// A line for each neuron, with the source neuron that it is, or works for.
+void printCores(const Compiled& compiled, llvm::raw_ostream& out);
 
 /// A MATLAB class for IBM's Corelet Programming Environment, which builds the same cores.
 void writeCorelet(const Compiled& compiled, llvm::raw_ostream& out);

@@ -19,6 +19,7 @@ class PortReader {
 
   void read() {
     readNeurons();
+    readOwners();
     for (const Json& row : root_["input_pins"].items()) readInputPin(row.items(4));
     for (const Json& row : root_["output_pins"].items()) readOutputPin(row.items(4));
     for (const Json& row : root_["settings"].items()) readSetting(row.items(9));
@@ -55,6 +56,19 @@ class PortReader {
       ports_.neuronOf.push_back(absent ? kNoNeuron : usedNeuron(row.items(2)[0], row.items(2)[1]));
     }
     if (ports_.neuronOf.size() < map_.chipNeurons) list.reject("has too few items");
+  }
+
+  void readOwners() {
+    ports_.ownerOf.assign(model_.neuronSlots(), kNoNeuron);
+    const std::vector<Json> rows = root_["owners"].items(model_.cores.size());
+    for (size_t core = 0; core < rows.size(); ++core) {
+      const std::vector<Json> owners = rows[core].items(model_.cores[core].neuronCount());
+      auto owner = owners.begin();
+      for (int n = 0; n < kCoreSize; ++n) {
+        if (!model_.cores[core].neurons[n].used()) continue;
+        ports_.ownerOf[neuronAt(core, n)] = NeuronId{indexBelow(*owner++, map_.modelOf.size())};
+      }
+    }
   }
 
   void readInputPin(const std::vector<Json>& row) {
@@ -97,7 +111,7 @@ class PortReader {
 };
 
 void readManifest(const std::filesystem::path& path, Compiled& compiled) {
-  JsonText text(path, Fault::Image);
+  JsonText text(TextFile(path), Fault::Image);
   const Json root = text.whole();
   if (root["format"].text() != "spk-truenorth") root["format"].reject("must be \"spk-truenorth\"");
   if (const int64_t version = root["version"].integer(0, INT32_MAX); version != kImageVersion) {

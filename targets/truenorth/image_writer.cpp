@@ -1,4 +1,5 @@
 // Writes the folder that `spkc --target=truenorth` makes. docs/truenorth.md describes each file.
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/EndianStream.h>
 
@@ -78,7 +79,7 @@ auto rowOf(Numbers... numbers) {
 void writeManifest(const Compiled& compiled, llvm::raw_ostream& out) {
   const auto& [chip, model, sites, ports, map, manifest] = compiled;
   out << R"({"format":"spk-truenorth","version":)" << kImageVersion << R"(,"time_scale":)"
-      << map.time.scale * manifest.ticksPerStep << R"(,"lead_in":)" << map.time.leadIn
+      << compiled.timeScale() << R"(,"lead_in":)" << map.time.leadIn
       << ",\n\"chip\":" << chip.serialize() << ",\n";
   writeTable(
       "sites", sites, [](Site site) { return rowOf(site.x, site.y); }, out);
@@ -99,6 +100,13 @@ void writeManifest(const Compiled& compiled, llvm::raw_ostream& out) {
       [](NeuronId id) {
         return id == kNoNeuron ? llvm::SmallVector<uint32_t>()
                                : llvm::SmallVector<uint32_t>{id / kCoreSize, id % kCoreSize};
+      },
+      out);
+  writeTable(
+      "owners", llvm::seq<size_t>(0, model.cores.size()),
+      [&](size_t core) {
+        return std::span(compiled.ports.ownerOf)
+            .subspan(core * kCoreSize, compiled.model.cores[core].neuronCount());
       },
       out);
   writeTable(

@@ -4,6 +4,7 @@
 #include "targets/mapping/emulator.h"
 #include "targets/truenorth/compiled.h"
 #include "targets/truenorth/emulator/emulator.h"
+#include "targets/truenorth/usage.h"
 
 namespace spk::truenorth {
 namespace {
@@ -31,6 +32,7 @@ class Board final : public mapping::Emulator, private SpikeSink {
     flipDue(kNever);
     emulator_.reset(key);
     heard_.clear();
+    spikes_.assign(2 * heardAs_.size(), 0);
   }
 
   void inject(std::span<const Spike> spikes) override {
@@ -52,7 +54,7 @@ class Board final : public mapping::Emulator, private SpikeSink {
         emulator_.idleUntil(end);
       }
     } catch (const Overflow& overflow) {
-      throw mapping::OutOfRange(ownerOf(overflow.neuron), overflow.tick,
+      throw mapping::OutOfRange(ports_.ownerOf[overflow.neuron], overflow.tick,
                                 "its potential was clamped, which changes a spike");
     }
   }
@@ -98,6 +100,7 @@ class Board final : public mapping::Emulator, private SpikeSink {
   }
 
   ChipCost cost() const override { return emulator_.cost(now()); }
+  CostBreakdown costBreakdown() const { return breakDown(compiled_, spikes_, now()); }
 
  private:
   bool onSpikes(Tick tick, std::span<const NeuronId> neurons) override {
@@ -105,14 +108,14 @@ class Board final : public mapping::Emulator, private SpikeSink {
     heard_.clear();
     heardAt_ = tick;
     for (const NeuronId neuron : neurons) {
-      if (neuron >= 2 * slots) heard_.push_back(NeuronId(neuron - 2 * slots));
+      if (neuron >= 2 * slots) {
+        heard_.push_back(NeuronId(neuron - 2 * slots));
+        continue;
+      }
+      ++spikes_[neuron];
       if (neuron < slots && heardAs_[neuron] != kNoNeuron) heard_.push_back(heardAs_[neuron]);
     }
     return sink_->onSpikes(tick, heard_);
-  }
-
-  NeuronId ownerOf(NeuronId copy) const {
-    return NeuronId(std::ranges::find(ports_.neuronOf, copy) - ports_.neuronOf.begin());
   }
 
   void flipDue(Tick tick) {
@@ -127,6 +130,7 @@ class Board final : public mapping::Emulator, private SpikeSink {
   const Ports& ports_;
   truenorth::Emulator emulator_;
   Buffer<NeuronId> heardAs_;  ///< For each of the model's neurons.
+  Buffer<uint64_t> spikes_;   ///< As `breakDown` takes them.
   /// Synapses to be switched, by the tick.
   std::multimap<Tick, std::pair<const Setting*, bool>> flips_;
   std::map<uint32_t, int64_t> lent_;  ///< VoltagePart::lent, as it is now.

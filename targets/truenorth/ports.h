@@ -63,6 +63,8 @@ struct Ports {
   /// For each neuron of the mapped network, and then each further helper, its first copy in the
   /// model, or kNoNeuron.
   std::vector<NeuronId> neuronOf;
+  /// For each neuron of the model, the source neuron that it is or serves, or kNoNeuron if unused.
+  Buffer<NeuronId> ownerOf;
   std::vector<Setting> settings;          ///< In order of register.
   std::vector<VoltagePart> voltageParts;  ///< In order of the whole.
 };

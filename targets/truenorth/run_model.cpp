@@ -11,6 +11,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// The count of cores comes first in a model file, after any comments.
+constexpr size_t kOpeningBytes = 16'384;
+
 double secondsBetween(Clock::time_point start, Clock::time_point end) {
   return std::chrono::duration<double>(end - start).count();
 }
@@ -53,8 +56,9 @@ class OutputSink final : public SpikeSink {
 }  // namespace
 
 bool isModelFile(const std::filesystem::path& path) {
-  std::string opening(1024, '\0');
+  std::string opening(kOpeningBytes, '\0');
   std::ifstream(path).read(opening.data(), std::ssize(opening));
+  std::erase(opening, '\0');  // So that UTF-16 reads alike.
   return llvm::StringRef(opening).contains("\"coreCount\"");
 }
 

@@ -12,11 +12,9 @@ Buffer<Route> routesOf(const Model& model, std::span<const Site> sites) {
   Buffer<Route> routes(model.neuronSlots(), Route());
   for (size_t id = 0; id < routes.size(); ++id) {
     const CoreNeuron& neuron = model[NeuronId(id)];
-    if (!neuron.used() || neuron.destCore < 0) continue;
-    const Site from = sites[id / kCoreSize];
-    const Site to = sites[neuron.destCore];
+    if (!neuron.reachesCore()) continue;
     routes[id] = {axonAt(neuron.destCore, neuron.destAxon), neuron.delay,
-                  static_cast<uint16_t>(std::abs(to.x - from.x) + std::abs(to.y - from.y))};
+                  static_cast<uint16_t>(sites[id / kCoreSize].hopsTo(sites[neuron.destCore]))};
   }
   return routes;
 }

@@ -15,8 +15,6 @@ using mapping::Mapping;
 /// Even the smallest cores split a spike further in this many ticks than any board reaches.
 constexpr Tick kMostSplitters = 6;
 
-int64_t coresOnBoard(const Chip& chip) { return chip.chips * chip.coresOnChip(); }
-
 mapping::ChipTraits traitsOf(const Chip& chip) {
   return {.name = "TrueNorth",
           .maxVoltage = kMaxThreshold,
@@ -25,7 +23,7 @@ mapping::ChipTraits traitsOf(const Chip& chip) {
           .maxBias = kMaxWeight,
           .maxCoinArrivals = 64 * kMaxWeight,
           .holdWeight = (kMaxThreshold + 1) / 2,
-          .boardNeurons = coresOnBoard(chip) * chip.neurons,
+          .boardNeurons = chip.coresOnBoard() * chip.neurons,
           .subtracts = true,
           .leaks = false};
 }
@@ -55,7 +53,7 @@ void checkRequests(const Manifest& manifest, Console& console) {
 }
 
 /// Blames the population that most of the units serve.
-Error boardIsFull(const Mapping& mapping, const Circuit& circuit, size_t cores, const Chip& chip) {
+Error boardIsFull(const Mapping& mapping, const Circuit& circuit, int64_t cores, const Chip& chip) {
   const Origins& origins = mapping.program->manifest.origins;
   std::vector<int64_t> shares(origins.groups.size());
   for (const Unit& unit : circuit.units) {
@@ -64,7 +62,7 @@ Error boardIsFull(const Mapping& mapping, const Circuit& circuit, size_t cores, 
   const Group& largest = origins.groups[std::ranges::max_element(shares) - shares.begin()];
   return Error(Fault::Target,
                "the board is full: the network needs {} TrueNorth cores, and there are {}", cores,
-               coresOnBoard(chip))
+               chip.coresOnBoard())
       .at(origins[largest.location])
       .help(fmt::format("'{}' takes the most; shrink it, or ask for more chips with --chips",
                         largest.name));
@@ -95,9 +93,9 @@ void checkDelays(const Mapping& mapping, const Circuit& circuit) {
 }
 
 Compiled finish(Mapping& mapping, const Circuit& circuit, Wiring wiring, const Chip& chip) {
-  nameCorelets(circuit, mapping.program->manifest.origins, wiring);
+  nameCorelets(mapping.program->manifest.origins, wiring);
   Compiled compiled{
-      .chip = chip, .sites = placeCores(circuit, wiring, chip), .map = mapping::finish(mapping)};
+      .chip = chip, .sites = placeCores(wiring, chip), .map = mapping::finish(mapping)};
   mapping::SourceMap& map = compiled.map;
   for (const UnitId unit : wiring.timed) {
     if (unit >= mapping.sourceNeurons()) continue;
@@ -129,12 +127,11 @@ std::optional<Compiled> attempt(Mapping mapping, Pace& pace, const Chip& chip, C
   const Circuit& circuit = builder.circuit;
   checkDelays(mapping, circuit);
   if (const std::optional<Packing> packing = countCopies(circuit, chip, console)) {
-    size_t cores = packing->cores.size();
-    if (cores <= static_cast<size_t>(coresOnBoard(chip))) {
+    int64_t cores = std::ssize(packing->cores);
+    if (cores <= chip.coresOnBoard()) {
       Wiring wiring = wireCores(circuit, *packing, chip);
-      cores = wiring.model.cores.size();
-      if (cores <= static_cast<size_t>(coresOnBoard(chip)))
-        return finish(mapping, circuit, std::move(wiring), chip);
+      cores = std::ssize(wiring.model.cores);
+      if (cores <= chip.coresOnBoard()) return finish(mapping, circuit, std::move(wiring), chip);
     }
     // Splitters let more units share a core's axons than copies do.
     if (pace.splitters > 0) throw boardIsFull(mapping, circuit, cores, chip);

@@ -33,12 +33,12 @@ Corelet coreletOf(llvm::StringRef call, llvm::StringMap<Corelet>& known) {
 
 }  // namespace
 
-void nameCorelets(const Circuit& circuit, const Origins& origins, Wiring& wiring) {
+void nameCorelets(const Origins& origins, Wiring& wiring) {
   llvm::StringMap<Corelet> known = {{"", {"program"}}};
   for (size_t index = 0; index < wiring.model.cores.size(); ++index) {
     Core& core = wiring.model.cores[index];
     const auto nameAt = [&](int n) -> llvm::StringRef {
-      return origins.groupOf(circuit.units[wiring.unitOf[neuronAt(index, n)]].origin).name;
+      return origins.groupOf(wiring.ports.ownerOf[neuronAt(index, n)]).name;
     };
     llvm::StringRef call = enclosing(nameAt(0));
     for (int n = 1; n < kCoreSize && core.neurons[n].used() && !call.empty(); ++n) {

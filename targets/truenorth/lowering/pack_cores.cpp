@@ -68,10 +68,7 @@ class Packer {
     std::ranges::stable_sort(order, std::greater(), [](const auto& entry) {
       return std::max({entry.first.neurons, entry.first.axons, kCoreSize / 8});
     });
-    for (const auto& [room, cluster] : order) {
-      open(vacancies_.firstFit(room));
-      packCluster(clusters_.members[cluster]);
-    }
+    for (const auto& [room, cluster] : order) packCluster(clusters_.members[cluster], room);
     std::erase_if(packing_.cores, [](const PackedCore& core) { return core.units.empty(); });
     return std::move(packing_);
   }
@@ -102,14 +99,16 @@ class Packer {
     earlierAxon_[axon] = std::exchange(lastAxon_[core().axons[axon].line], axon);
   }
 
-  void packCluster(std::span<const UnitId> units) {
+  /// `room` leaves out the axons of clocks, and further ones where types conflict.
+  void packCluster(std::span<const UnitId> units, Room room) {
+    open(vacancies_.firstFit(room));
     for (const UnitId seed : units) {
       while (!placed_[seed]) {
         const bool grows = !candidates_.empty();
         const UnitId unit = grows ? takeCandidate() : seed;
         if (tryToAdd(unit)) continue;
         refused_.push_back(unit);
-        if (!grows || refused_.size() == kPatience) open(vacancies_.addCore());
+        if (!grows || refused_.size() == kPatience) open(vacancies_.nextFit(room));
       }
     }
   }

@@ -73,8 +73,7 @@ std::optional<Packing> countCopies(const Circuit& circuit, const Chip& chip, Con
 struct Wiring {
   Model model;
   Ports ports;
-  /// For each neuron of the model, the unit that it is or serves.
-  Buffer<UnitId> unitOf;
+  Buffer<float> activity;  ///< Of each neuron of the model, in a typical run.
   /// Units whose delay lines hold only one spike in the whole run.
   std::vector<UnitId> timed;
   int64_t relays = 0;
@@ -83,7 +82,7 @@ struct Wiring {
 
 Wiring wireCores(const Circuit& circuit, const Packing& packing, const Chip& chip);
 
-void nameCorelets(const Circuit& circuit, const Origins& origins, Wiring& wiring);
-std::vector<Site> placeCores(const Circuit& circuit, const Wiring& wiring, const Chip& chip);
+void nameCorelets(const Origins& origins, Wiring& wiring);
+std::vector<Site> placeCores(const Wiring& wiring, const Chip& chip);
 
 }  // namespace spk::truenorth

@@ -8,7 +8,7 @@
 
 namespace spk::truenorth {
 
-std::vector<Site> placeCores(const Circuit& circuit, const Wiring& wiring, const Chip& chip) {
+std::vector<Site> placeCores(const Wiring& wiring, const Chip& chip) {
   // The shared placer gets a neuron for each core, and one for all that a core sends to another.
   const size_t cores = wiring.model.cores.size();
   mapping::ChipNetwork traffic;
@@ -22,7 +22,7 @@ std::vector<Site> placeCores(const Circuit& circuit, const Wiring& wiring, const
     std::map<uint32_t, float> spikesTo;
     for (int n = 0; n < kCoreSize; ++n) {
       const int32_t to = wiring.model.cores[core].neurons[n].destCore;
-      if (to >= 0) spikesTo[to] += circuit.units[wiring.unitOf[neuronAt(core, n)]].activity;
+      if (to >= 0) spikesTo[to] += wiring.activity[neuronAt(core, n)];
     }
     for (const auto& [to, spikes] : spikesTo) {
       traffic.connect(traffic.add(mapping::ChipNeuron{.activity = spikes}), NeuronId{to}, 1, 1);

@@ -35,6 +35,11 @@ class Vacancies {
     while (core < free_.size() && !free_[core].holds(need)) ++core;
     return core < free_.size() ? core : addCore();
   }
+  /// For a need that turned out larger than it looked: gives up the core that `firstFit` found.
+  size_t nextFit(Room need) {
+    ++searched_[need];
+    return firstFit(need);
+  }
 
  private:
   Room emptyCore_;

@@ -63,7 +63,8 @@ class Wirer {
       // Odd multiples of the golden ratio give every core another seed, and none 0.
       const uint32_t seed = (2 * out_.model.cores.size() + 1) * 0x9E3779B9U;
       out_.model.cores.emplace_back().seed = seed;
-      out_.unitOf.resize(out_.model.neuronSlots(), kClock);
+      out_.activity.resize(out_.model.neuronSlots(), 0);
+      out_.ports.ownerOf.resize(out_.model.neuronSlots(), kNoNeuron);
     }
     return out_.model.cores[index];
   }
@@ -74,8 +75,10 @@ class Wirer {
     const int index = chip_.neurons - vacancies_[core].neurons;
     vacancies_.take(core, {.neurons = 1});
     coreAt(core).neurons[index].type = entry->second;
-    out_.unitOf[neuronAt(core, index)] = unit;
-    return neuronAt(core, index);
+    const NeuronId neuron = neuronAt(core, index);
+    out_.activity[neuron] = circuit_.units[unit].activity;
+    out_.ports.ownerOf[neuron] = circuit_.units[unit].origin;
+    return neuron;
   }
 
   size_t coreNear(size_t wanted, Room need) {

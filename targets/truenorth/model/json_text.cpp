@@ -10,7 +10,6 @@
 namespace spk::truenorth {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr unsigned kParseFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                                  rapidjson::kParseCommentsFlag | rapidjson::kParseStopWhenDoneFlag |
                                  rapidjson::kParseFullPrecisionFlag;
@@ -110,11 +109,11 @@ struct JsonText::Tree {
   rapidjson::Document document;
 };
 
-JsonText::JsonText(const std::filesystem::path& path, Fault fault)
-    : path_(path), fault_(fault), file_(readFile(path)), scratch_(file_->getBuffer()) {
-  tree_ = std::make_unique<Tree>();
-  if (scratch_.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
-}
+JsonText::JsonText(TextFile file, Fault fault)
+    : file_(std::move(file)),
+      fault_(fault),
+      scratch_(file_.text()),
+      tree_(std::make_unique<Tree>()) {}
 
 JsonText::~JsonText() = default;
 
@@ -139,17 +138,15 @@ std::optional<Json> JsonText::next() {
 Json JsonText::whole() {
   const std::optional<Json> value = next();
   if (!value) reject(0, 0, "the file is empty");
-  if (const size_t extra = rest().find_first_not_of(" \t\r\n");
-      extra != std::string_view::npos && rest()[extra] != '/') {
-    reject(position_ + extra, 1, "the file goes on after its one JSON value");
+  if (const size_t extra = scratch_.find_first_not_of(" \t\r\n", position_);
+      extra != std::string::npos && scratch_[extra] != '/') {
+    reject(extra, 1, "the file goes on after its one JSON value");
   }
   return *value;
 }
 
-std::string_view JsonText::rest() const { return file_->getBuffer().drop_front(position_); }
-
 void JsonText::reject(size_t offset, size_t length, std::string_view message) const {
-  throw Error(fault_, "{}", message).at(Location::in(path_, file_->getBuffer(), offset, length));
+  throw Error(fault_, "{}", message).at(file_.locate(offset, length));
 }
 
 }  // namespace spk::truenorth

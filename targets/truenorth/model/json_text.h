@@ -4,14 +4,12 @@
 
 #include <rapidjson/fwd.h>
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "runtime/support/error.h"
-#include "runtime/support/files.h"
+#include "compiler/readers/text_file.h"
 
 namespace spk::truenorth {
 
@@ -52,15 +50,13 @@ class Json {
 
 class JsonText {
  public:
-  explicit JsonText(const std::filesystem::path& path, Fault fault = Fault::Data);
+  explicit JsonText(TextFile file, Fault fault = Fault::Data);
   ~JsonText();
 
   /// The next value at the top level, if there is one.
   std::optional<Json> next();
   /// The only value.
   Json whole();
-  /// The bytes after the last value read.
-  std::string_view rest() const;
 
   [[noreturn]] void reject(size_t offset, size_t length, std::string_view message) const;
 
@@ -68,9 +64,8 @@ class JsonText {
   friend class Json;
   struct Tree;
 
-  std::string path_;
+  TextFile file_;
   Fault fault_;
-  std::unique_ptr<llvm::MemoryBuffer> file_;
   /// A copy that is parsed in place, so a string's address tells where in the file it stands.
   std::string scratch_;
   size_t position_ = 0;

@@ -18,9 +18,11 @@ int Crossbar::synapseCount() const {
   return count;
 }
 
+int Core::neuronCount() const { return std::ranges::count_if(neurons, &CoreNeuron::used); }
+
 uint64_t Model::neuronCount() const {
   uint64_t count = 0;
-  for (const Core& core : cores) count += std::ranges::count_if(core.neurons, &CoreNeuron::used);
+  for (const Core& core : cores) count += core.neuronCount();
   return count;
 }
 

@@ -93,6 +93,7 @@ struct CoreNeuron {
   uint8_t delay = 1;
 
   bool used() const { return type != 0; }
+  bool reachesCore() const { return used() && destCore >= 0; }
   bool isOutput() const { return destCore <= kFirstOutputCore; }
   /// For an output.
   int32_t pin() const { return (kFirstOutputCore - destCore) * kCoreSize + destAxon; }
@@ -120,6 +121,8 @@ struct Core {
   std::array<CoreNeuron, kCoreSize> neurons;
   uint32_t seed = 0;
   Corelet corelet;
+
+  int neuronCount() const;
   bool operator==(const Core&) const = default;
 };
 

@@ -114,14 +114,24 @@ std::vector<int32_t> readColumn(const Json& list, int32_t min, int32_t max) {
   return column;
 }
 
+/// IBM's tools leave out the class of a corelet that has none.
 Corelet readCorelet(const Json& metadata) {
-  Corelet corelet{std::string(metadata["coreletClass"].text()),
-                  metadata["coreletId"].integer(0, INT32_MAX)};
-  const Json parents = metadata["parentCoreletId"];
-  for (const Json& parent : parents.isList() ? parents.items() : std::vector{parents}) {
+  Corelet corelet;
+  if (const auto name = metadata.find("coreletClass")) corelet.name = name->text();
+  if (const auto id = metadata.find("coreletId")) corelet.id = id->integer(0, INT32_MAX);
+  const auto parents = metadata.find("parentCoreletId");
+  if (!parents) return corelet;
+  for (const Json& parent : parents->isList() ? parents->items() : std::vector{*parents}) {
     if (const int64_t id = parent.integer(-1, INT32_MAX); id >= 0) corelet.ancestors.push_back(id);
   }
   return corelet;
+}
+
+/// `axon` and `delay` are where those were written.
+void checkDestination(const CoreNeuron& neuron, const Json& axon, const Json& delay) {
+  if (!neuron.used() || (neuron.destCore < 0 && !neuron.isOutput())) return;
+  if (neuron.destAxon < 0) axon.reject("holds -1 for a connected neuron");
+  if (neuron.delay == 0) delay.reject("holds 0 for a connected neuron");
 }
 
 class ModelReader {
@@ -149,6 +159,8 @@ class ModelReader {
   }
 
  private:
+  int32_t lastCore() const { return std::ssize(model_.cores) - 1; }
+
   void readCrossbarTypes(const Json& list) {
     for (const Json& entry : list.items()) {
       if (!crossbars_.try_emplace(entry["name"].text(), readCrossbar(entry["crossbar"])).second) {
@@ -157,15 +169,15 @@ class ModelReader {
     }
   }
 
+  /// Columns refer to a type by the number in its name: "N" and hexadecimal digits.
   void readNeuronTypes(const Json& list) {
     for (const Json& entry : list.items()) {
       llvm::StringRef name = entry["name"].text();
       uint32_t number = 0;
-      if (!name.consume_front("N") || name.getAsInteger(16, number)) {
-        entry["name"].reject("must be N and eight hexadecimal digits");
-      }
-      if (number == 0) continue;
-      if (!typeIndex_.try_emplace(number, model_.types.size()).second) {
+      const bool numbered = name.startswith("N") && !name.drop_front().getAsInteger(16, number);
+      if (numbered && number == 0) continue;
+      if (!typeNamed_.try_emplace(name, model_.types.size()).second ||
+          (numbered && !typeNumbered_.try_emplace(number, model_.types.size()).second)) {
         entry["name"].reject("is also another neuron type's");
       }
       model_.types.push_back(readNeuronType(entry));
@@ -176,7 +188,8 @@ class ModelReader {
     if (const auto exponent = json.find("timeScaleExponent")) exponent->integer(0, 0);
     if (const auto metadata = json.find("metadata")) core.corelet = readCorelet(*metadata);
     core.seed = json["rngSeed"].integer(0, UINT32_MAX);
-    readNeurons(json["neurons"], core);
+    const Json neurons = json["neurons"];
+    neurons.isList() ? readNeuronList(neurons, core) : readNeuronColumns(neurons, core);
     if (const auto name = json["crossbar"].find("name")) {
       const auto found = crossbars_.find(name->text());
       if (found == crossbars_.end()) name->reject("is not among the crossbarTypes");
@@ -186,36 +199,48 @@ class ModelReader {
     }
   }
 
-  void readNeurons(const Json& json, Core& core) const {
+  /// The simulator's other form, which pytruenorth writes.
+  void readNeuronList(const Json& list, Core& core) const {
+    for (int n = 0; const Json& json : list.items(kCoreSize)) {
+      json["dendrite"].integer(n, n);
+      const auto type = typeNamed_.find(json["type"].text());
+      if (type == typeNamed_.end()) json["type"].reject("is not among the neuronTypes");
+      core.neurons[n] = {
+          type->second, static_cast<int32_t>(json["destCore"].integer(kLastOutputCore, lastCore())),
+          static_cast<int16_t>(json["destAxon"].integer(-1, kCoreSize - 1)),
+          static_cast<uint8_t>(json["delay"].integer(0, kMaxDelay))};
+      checkDestination(core.neurons[n++], json["destAxon"], json["delay"]);
+    }
+  }
+
+  void readNeuronColumns(const Json& json, Core& core) const {
     const auto dendrites = readColumn(json["dendrites"], 0, kCoreSize - 1);
     const auto types = readColumn(json["types"], 0, INT32_MAX);
-    const auto cores = readColumn(json["destCores"], kLastOutputCore, model_.cores.size() - 1);
+    const auto cores = readColumn(json["destCores"], kLastOutputCore, lastCore());
     const auto axons = readColumn(json["destAxons"], -1, kCoreSize - 1);
     const auto delays = readColumn(json["destDelays"], 0, kMaxDelay);
     for (int n = 0; n < kCoreSize; ++n) {
       if (dendrites[n] != n) json["dendrites"].reject("must run from 0 to 255");
-      const auto type = typeIndex_.find(types[n]);
-      if (type == typeIndex_.end()) {
+      const auto type = typeNumbered_.find(types[n]);
+      if (type == typeNumbered_.end()) {
         json["types"].reject(fmt::format("holds {0}, but no type is named N{0:08X}", types[n]));
       }
-      CoreNeuron& neuron = core.neurons[n];
-      neuron = {type->second, cores[n], static_cast<int16_t>(axons[n]),
-                static_cast<uint8_t>(delays[n])};
-      if (!neuron.used() || (neuron.destCore < 0 && !neuron.isOutput())) continue;
-      if (neuron.destAxon < 0) json["destAxons"].reject("holds -1 for a connected neuron");
-      if (neuron.delay == 0) json["destDelays"].reject("holds 0 for a connected neuron");
+      core.neurons[n] = {type->second, cores[n], static_cast<int16_t>(axons[n]),
+                         static_cast<uint8_t>(delays[n])};
+      checkDestination(core.neurons[n], json["destAxons"], json["destDelays"]);
     }
   }
 
   Model model_;
   llvm::StringMap<Crossbar> crossbars_;
-  llvm::DenseMap<int64_t, uint32_t> typeIndex_ = {{0, 0}};
+  llvm::StringMap<uint32_t> typeNamed_ = {{"N00000000", 0}};
+  llvm::DenseMap<int64_t, uint32_t> typeNumbered_ = {{0, 0}};
 };
 
 }  // namespace
 
 Model readModel(const std::filesystem::path& path, Fault fault) {
-  JsonText text(path, fault);
+  JsonText text(TextFile{path}, fault);
   return ModelReader().read(text.whole());
 }
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "compiler/readers/numbers.h"
+#include "compiler/readers/table.h"
+#include "runtime/support/files.h"
 #include "targets/truenorth/model/json_text.h"
 
 namespace spk::truenorth {
@@ -14,56 +17,118 @@ void writeHeader(std::string_view version, llvm::raw_ostream& out) {
       << R"({"version":")" << version << R"(","defaultDestinationDelay":1})" << '\n';
 }
 
-std::vector<Stimulus> readText(JsonText& text, const Model& model) {
+/// What describes one input spike, in any format.
+struct Field {
+  const char* name;
+  int64_t min;
+  int64_t max;
+};
+using Fields = std::array<Field, 4>;
+constexpr size_t kDelay = 3;
+
+Fields fieldsFor(const Model& model) {
+  return {{{"srcTime", 0, kNever / 2},
+           {"destCore", 0, std::ssize(model.cores) - 1},
+           {"destAxon", 0, kCoreSize - 1},
+           {"destDelay", 1, kMaxDelay}}};
+}
+
+/// `read` gives the value of a field, by its index.
+Stimulus spikeOf(llvm::function_ref<int64_t(size_t)> read) {
+  const std::array values = {read(0), read(1), read(2), read(kDelay)};
+  const auto [tick, core, axon, delay] = values;
+  return {tick + delay - 1, axonAt(core, axon)};
+}
+
+std::string rangeOf(const Field& field) {
+  return fmt::format("'{}' must be a whole number from {} to {}", field.name, field.min, field.max);
+}
+
+/// Returns false if the line is not one of a header's.
+bool readHeader(const Json& line, std::string_view encoding, int64_t& defaultDelay) {
+  const auto stated = line.find("encoding");
+  if (stated && stated->text() == "CONNPIN")
+    stated->reject("is CONNPIN, which names pins; spk reads spikes by core and axon (TEXT, RAWI3)");
+  if (stated && stated->text() != encoding) stated->reject(fmt::format("must be {}", encoding));
+  const auto delay = line.find("defaultDestinationDelay");
+  if (delay) defaultDelay = delay->integer(1, kMaxDelay);
+  return stated || delay || line.find("version");
+}
+
+/// A header may be missing, or come again where files were joined.
+std::vector<Stimulus> readLines(TextFile file, const Fields& fields) {
+  JsonText text(std::move(file));
   std::vector<Stimulus> spikes;
   int64_t defaultDelay = 1;
   while (const std::optional<Json> line = text.next()) {
-    if (line->find("version")) {
-      if (const auto delay = line->find("defaultDestinationDelay")) {
-        defaultDelay = delay->integer(1, kMaxDelay);
-      }
-      continue;
-    }
+    if (!line->find("spike") && readHeader(*line, "TEXT", defaultDelay)) continue;
     const Json spike = (*line)["spike"];
-    const auto ownDelay = spike.find("destDelay");
-    const int64_t delay = ownDelay ? ownDelay->integer(1, kMaxDelay) : defaultDelay;
-    spikes.push_back({spike["srcTime"].integer(0, kNever / 2) + delay - 1,
-                      axonAt(spike["destCore"].integer(0, std::ssize(model.cores) - 1),
-                             spike["destAxon"].integer(0, kCoreSize - 1))});
+    spikes.push_back(spikeOf([&](size_t index) {
+      const auto [name, min, max] = fields[index];
+      return index == kDelay && !spike.find(name) ? defaultDelay : spike[name].integer(min, max);
+    }));
   }
   return spikes;
 }
 
-/// After the byte 0xFF come tick, core and axon, as big-endian 32-bit numbers.
-std::vector<Stimulus> readBinary(const JsonText& text, const Model& model) {
+/// The records hold tick, core and axon, as big-endian 32-bit numbers.
+std::vector<Stimulus> readBinary(const std::filesystem::path& path, llvm::StringRef header,
+                                 llvm::StringRef records, const Fields& fields) {
   constexpr size_t kRecordBytes = 12;
-  const size_t mark = text.rest().find('\xFF');
-  if (mark == std::string_view::npos) text.reject(0, 0, "the binary spikes are missing");
-  std::string_view bytes = text.rest().substr(mark + 1);
-  if (bytes.size() % kRecordBytes != 0) text.reject(0, 0, "the last binary spike is cut short");
+  JsonText text(TextFile(path, llvm::MemoryBuffer::getMemBufferCopy(header)));
+  int64_t delay = 1;
+  while (const std::optional<Json> line = text.next()) readHeader(*line, "RAWI3", delay);
+  if (records.size() % kRecordBytes != 0) text.reject(0, 0, "the last binary spike is cut short");
+
   std::vector<Stimulus> spikes;
-  for (; !bytes.empty(); bytes.remove_prefix(kRecordBytes)) {
-    const auto field = [&](int i) { return llvm::support::endian::read32be(&bytes[4 * i]); };
-    if (field(1) >= model.cores.size() || field(2) >= kCoreSize) {
-      text.reject(0, 0,
-                  fmt::format("spike {} goes to axon {} of core {}, which the model lacks",
-                              spikes.size() + 1, field(2), field(1)));
-    }
-    spikes.push_back({field(0), axonAt(field(1), field(2))});
+  for (; !records.empty(); records = records.drop_front(kRecordBytes)) {
+    spikes.push_back(spikeOf([&](size_t index) {
+      if (index == kDelay) return delay;
+      const int64_t value = llvm::support::endian::read32be(records.data() + 4 * index);
+      if (value <= fields[index].max) return value;
+      text.reject(0, 0, fmt::format("in spike {}, {}", spikes.size() + 1, rangeOf(fields[index])));
+    }));
   }
   return spikes;
+}
+
+std::vector<Stimulus> readRows(const std::filesystem::path& path, const Fields& fields) {
+  TableRequest request;
+  for (const Field& field : fields) request.columns.push_back({field.name});
+  request.columns[kDelay].fallback = 1;
+  const Table table = readTable(path, request);
+
+  std::vector<Stimulus> spikes;
+  for (size_t row = 0; row < table.rows; ++row) {
+    spikes.push_back(spikeOf([&](size_t index) {
+      const auto& column = table.columns[index].values;
+      const auto* whole = std::get_if<Buffer<int64_t>>(&column);
+      const auto value = whole ? (*whole)[row] : asInteger(std::get<Buffer<double>>(column)[row]);
+      if (value && *value >= fields[index].min && *value <= fields[index].max) return *value;
+      throw Error(Fault::Data, "{}", rangeOf(fields[index])).at(table.locate(row, index));
+    }));
+  }
+  return spikes;
+}
+
+std::vector<Stimulus> readUnsorted(const std::filesystem::path& path, const Fields& fields) {
+  std::unique_ptr<llvm::MemoryBuffer> file = readFile(path);
+  const llvm::StringRef bytes = file->getBuffer();
+  // No UTF-8 text has the byte that ends a binary file's header.
+  if (bytes.startswith("{") && bytes.contains('\xFF')) {
+    const auto [header, records] = bytes.split('\xFF');
+    return readBinary(path, header, records, fields);
+  }
+  TextFile text(path, std::move(file));
+  const llvm::StringRef opening = llvm::StringRef(text.text()).ltrim();
+  const bool isJson = opening.startswith("{") || opening.startswith("/");
+  return isJson ? readLines(std::move(text), fields) : readRows(path, fields);
 }
 
 }  // namespace
 
 std::vector<Stimulus> readStimulus(const std::filesystem::path& path, const Model& model) {
-  JsonText text(path);
-  const std::optional<Json> header = text.next();
-  if (!header) text.reject(0, 0, "the file is empty");
-  const Json encoding = (*header)["encoding"];
-  const bool binary = encoding.text() == "RAWI3";
-  if (!binary && encoding.text() != "TEXT") encoding.reject("must be TEXT or RAWI3 for an input");
-  std::vector<Stimulus> spikes = binary ? readBinary(text, model) : readText(text, model);
+  std::vector<Stimulus> spikes = readUnsorted(path, fieldsFor(model));
   std::ranges::sort(spikes);
   return spikes;
 }

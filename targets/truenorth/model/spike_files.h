@@ -11,7 +11,7 @@
 
 namespace spk::truenorth {
 
-/// Reads input spikes, as text (.sfti) or binary (.sfri), and sorts them.
+/// Reads input spikes, and sorts them: lines of JSON (.sfti), binary (.sfri), or a table.
 std::vector<Stimulus> readStimulus(const std::filesystem::path& path, const Model& model);
 
 /// Writes an .sfti file.
