@@ -100,7 +100,7 @@ class Board final : public mapping::Emulator, private SpikeSink {
   }
 
   ChipCost cost() const override { return emulator_.cost(now()); }
-  CostBreakdown costBreakdown() const { return breakDown(compiled_, spikes_, now()); }
+  CostBreakdown costBreakdown() const override { return breakDown(compiled_, spikes_, now()); }
 
  private:
   bool onSpikes(Tick tick, std::span<const NeuronId> neurons) override {

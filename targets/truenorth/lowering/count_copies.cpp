@@ -19,14 +19,16 @@ constexpr int kCheapCopies = 8;
 
 }  // namespace
 
-std::optional<Packing> countCopies(const Circuit& circuit, const Chip& chip, Console& console) {
+std::optional<Packing> countCopies(const Circuit& circuit, const Chip& chip, float axonsKept,
+                                   Console& console) {
   Clusters clusters = findClusters(circuit);
   std::vector<int> widths(circuit.units.size(), 1);
   for (int round = 0;; ++round) {
     console.throwIfInterrupted();
     // Each packing differs a little from the last. Some slack keeps that from going on for long.
     const int reserve = round < 3 ? 0 : std::min(1 << std::min(round - 1, 8), chip.neurons / 2);
-    Packing packing = packCores(circuit, clusters, widths, reserve, chip);
+    Packing packing =
+        packCores(circuit, clusters, widths, {chip.neurons - reserve, chip.axons}, axonsKept);
     const mapping::Lists<Branch> leaves = leavesOf(circuit, packing);
     bool settled = true;
     for (const PackedCore& core : packing.cores) {

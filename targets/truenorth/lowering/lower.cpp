@@ -126,10 +126,10 @@ std::optional<Compiled> attempt(Mapping mapping, Pace& pace, const Chip& chip, C
 
   const Circuit& circuit = builder.circuit;
   checkDelays(mapping, circuit);
-  if (const std::optional<Packing> packing = countCopies(circuit, chip, console)) {
+  if (const std::optional<Packing> packing = countCopies(circuit, chip, 0, console)) {
     int64_t cores = std::ssize(packing->cores);
-    if (cores <= chip.coresOnBoard()) {
-      Wiring wiring = wireCores(circuit, *packing, chip);
+    if (cores <= 2 * chip.coresOnBoard()) {  // Mixing saves half at most.
+      Wiring wiring = mixCores(circuit, wireCores(circuit, *packing, chip), chip, console);
       cores = std::ssize(wiring.model.cores);
       if (cores <= chip.coresOnBoard()) return finish(mapping, circuit, std::move(wiring), chip);
     }

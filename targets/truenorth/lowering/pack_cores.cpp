@@ -5,17 +5,18 @@
 //
 // A cluster that fits a core goes whole into the first with room. A larger one fills core after
 // core, as logic is packed into an FPGA's blocks: the next unit is the one that brings the fewest
-// new lines.
+// new lines. If axons are kept free, the axon-heavy clusters go first, and the rest fill the gaps.
 #include <algorithm>
 
 #include "targets/truenorth/lowering/passes.h"
-#include "targets/truenorth/lowering/vacancies.h"
 
 namespace spk::truenorth {
 namespace {
 
 /// A core is closed once this many units have not fitted.
 constexpr int kPatience = 8;
+/// A cluster that spans cores starts on none with less than 1 / this free.
+constexpr int kLeastGap = 4;
 constexpr int16_t kNoAxon = -1;
 
 /// For each axon type, which of a unit's weights it stands for.
@@ -42,12 +43,14 @@ TypeMap chooseTypes(const Savings& savings, int slots) {
 
 class Packer {
  public:
-  Packer(const Circuit& circuit, Clusters& clusters, std::span<const int> widths, Room emptyCore)
+  Packer(const Circuit& circuit, Clusters& clusters, std::span<const int> widths, Room emptyCore,
+         float axonsKept)
       : circuit_(circuit),
         clusters_(clusters),
         widths_(widths),
         emptyCore_(emptyCore),
-        vacancies_(emptyCore),
+        mixes_(axonsKept > 0),
+        vacancies_(emptyCore, axonsKept),
         lastAxon_(circuit.lines.size(), kNoAxon),
         placedReaders_(circuit.lines.size()),
         placed_(circuit.units.size()),
@@ -65,8 +68,10 @@ class Packer {
       if (!clusters_.members[cluster].empty()) order.emplace_back(roomFor(cluster), cluster);
     }
     // Large clusters go first. Small ones fill the gaps, and keep their neighbours in the source.
-    std::ranges::stable_sort(order, std::greater(), [](const auto& entry) {
-      return std::max({entry.first.neurons, entry.first.axons, kCoreSize / 8});
+    std::ranges::stable_sort(order, std::greater(), [&](const auto& entry) {
+      const Room room = entry.first;
+      return std::pair(mixes_ && room.isAxonHeavy(emptyCore_),
+                       std::clamp(std::max(room.neurons, room.axons), kCoreSize / 8, kCoreSize));
     });
     for (const auto& [room, cluster] : order) packCluster(clusters_.members[cluster], room);
     std::erase_if(packing_.cores, [](const PackedCore& core) { return core.units.empty(); });
@@ -79,8 +84,17 @@ class Packer {
   Room roomFor(uint32_t cluster) const {
     int64_t neurons = 0;
     for (const UnitId unit : clusters_.members[cluster]) neurons += widths_[unit];
-    return {static_cast<int>(std::min<int64_t>(neurons, emptyCore_.neurons)),
-            static_cast<int>(std::min<int64_t>(clusters_.axons[cluster], emptyCore_.axons))};
+    return {static_cast<int>(std::min<int64_t>(neurons, INT_MAX)),
+            static_cast<int>(std::min<int64_t>(clusters_.axons[cluster], INT_MAX))};
+  }
+
+  /// The room worth opening a core for, if the cluster takes several.
+  Room shareOf(Room whole) const {
+    if (!mixes_ || whole.isAxonHeavy(emptyCore_)) {
+      return {std::min(whole.neurons, emptyCore_.neurons), std::min(whole.axons, emptyCore_.axons)};
+    }
+    const int neurons = emptyCore_.neurons / kLeastGap;
+    return {neurons, static_cast<int>(int64_t{neurons} * whole.axons / whole.neurons)};
   }
 
   void open(size_t index) {
@@ -101,12 +115,14 @@ class Packer {
 
   /// `room` leaves out the axons of clocks, and further ones where types conflict.
   void packCluster(std::span<const UnitId> units, Room room) {
+    const bool spansCores = !emptyCore_.holds(room);
+    if (spansCores) room = shareOf(room);
     open(vacancies_.firstFit(room));
     for (const UnitId seed : units) {
       while (!placed_[seed]) {
         const bool grows = !candidates_.empty();
         const UnitId unit = grows ? takeCandidate() : seed;
-        if (tryToAdd(unit)) continue;
+        if (tryToAdd(unit, spansCores)) continue;
         refused_.push_back(unit);
         if (!grows || refused_.size() == kPatience) open(vacancies_.nextFit(room));
       }
@@ -154,7 +170,8 @@ class Packer {
     return savings;
   }
 
-  bool tryToAdd(UnitId unit) {
+  /// A cluster that fits one core is not split for the sake of the axons that are kept.
+  bool tryToAdd(UnitId unit, bool spansCores) {
     if (!core().units.empty() && widths_[unit] > vacancies_[open_].neurons) return false;
     const TypeMap slotOf = chooseTypes(savingsFor(unit), circuit_.units[unit].slots);
     std::vector<PackedCore::Axon>& axons = core().axons;
@@ -176,6 +193,12 @@ class Packer {
       }
       taken.set(*chosen++ = axon);
     }
+    const Room need{widths_[unit], static_cast<int>(axons.size() - before)};
+    if (spansCores && !core().units.empty() && !vacancies_.admits(open_, need)) {
+      axons.resize(before);
+      return false;
+    }
+    vacancies_.take(open_, need);
     admit(unit, before);
     return true;
   }
@@ -189,7 +212,6 @@ class Packer {
   void admit(UnitId unit, size_t firstNewAxon) {
     placed_[unit] = true;
     core().units.push_back(unit);
-    vacancies_.take(open_, {widths_[unit], static_cast<int>(core().axons.size() - firstNewAxon)});
     for (size_t axon = firstNewAxon; axon < core().axons.size(); ++axon) {
       link(axon);
       if (earlierAxon_[axon] == kNoAxon) attractReaders(core().axons[axon].line);
@@ -200,6 +222,7 @@ class Packer {
   Clusters& clusters_;
   std::span<const int> widths_;
   Room emptyCore_;
+  bool mixes_;
   Vacancies vacancies_;
   Packing packing_;
 
@@ -219,8 +242,8 @@ class Packer {
 }  // namespace
 
 Packing packCores(const Circuit& circuit, Clusters& clusters, std::span<const int> widths,
-                  int reserve, const Chip& chip) {
-  return Packer(circuit, clusters, widths, {chip.neurons - reserve, chip.axons}).run();
+                  Room core, float axonsKept) {
+  return Packer(circuit, clusters, widths, core, axonsKept).run();
 }
 
 }  // namespace spk::truenorth

@@ -7,6 +7,7 @@
 #include "targets/mapping/passes.h"
 #include "targets/truenorth/chip.h"
 #include "targets/truenorth/lowering/circuit_builder.h"
+#include "targets/truenorth/lowering/vacancies.h"
 
 namespace spk::truenorth {
 
@@ -63,16 +64,18 @@ struct Packing {
   Buffer<uint8_t> axonOfTap;
 };
 
-/// `widths` says how many neurons to keep for each unit, and `reserve` how many more on each core.
+/// `widths` says how many neurons to keep for each unit. `axonsKept` is as for Vacancies.
 Packing packCores(const Circuit& circuit, Clusters& clusters, std::span<const int> widths,
-                  int reserve, const Chip& chip);
+                  Room core, float axonsKept);
 
 /// Nothing if some unit has more places to reach than it has time for.
-std::optional<Packing> countCopies(const Circuit& circuit, const Chip& chip, Console& console);
+std::optional<Packing> countCopies(const Circuit& circuit, const Chip& chip, float axonsKept,
+                                   Console& console);
 
 struct Wiring {
   Model model;
   Ports ports;
+  std::vector<Room> used;  ///< Of each core.
   Buffer<float> activity;  ///< Of each neuron of the model, in a typical run.
   /// Units whose delay lines hold only one spike in the whole run.
   std::vector<UnitId> timed;
@@ -81,6 +84,8 @@ struct Wiring {
 };
 
 Wiring wireCores(const Circuit& circuit, const Packing& packing, const Chip& chip);
+/// Returns `first`, or a wiring with fewer cores.
+Wiring mixCores(const Circuit& circuit, Wiring first, const Chip& chip, Console& console);
 
 void nameCorelets(const Origins& origins, Wiring& wiring);
 std::vector<Site> placeCores(const Wiring& wiring, const Chip& chip);

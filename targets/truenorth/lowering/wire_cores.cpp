@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "targets/truenorth/lowering/fan_out.h"
-#include "targets/truenorth/lowering/vacancies.h"
 
 namespace spk::truenorth {
 namespace {
@@ -44,6 +43,10 @@ class Wirer {
       const Unit::Kind kind = circuit_.units[id].kind;
       if (kind == Unit::Kind::Neuron) addTree(UnitId{id});
       if (kind == Unit::Kind::Input) addInputPins(UnitId{id});
+    }
+    for (size_t core = 0; core < vacancies_.cores(); ++core) {
+      const Room free = vacancies_[core];
+      out_.used.push_back({chip_.neurons - free.neurons, chip_.axons - free.axons});
     }
     out_.ports.voltageParts = circuit_.voltageParts;
     std::ranges::stable_sort(out_.ports.settings, {}, &Setting::source);

@@ -111,6 +111,52 @@ TEST_F(Lowering, CopiesCostNoTime) {
   expectFit(20);
 }
 
+TEST_F(Lowering, ACoreWithoutAxonsForAClockCostsNoFurtherCores) {
+  const NeuronId in = sweep(255);
+  const NeuronId wide = add({.threshold = 100, .decay = 1});
+  for (int i = 0; i < 255; ++i) connect(in + i, wide);
+  const NeuronId biased = add({.threshold = 2000, .bias = 301}, 100);
+  for (int i = 0; i < 100; ++i) connect(biased + i, biased + i, 1);
+  expectFit(2);
+}
+
+// Alone, the gates would use up the axons of 16 cores, and the fans the neurons of 15.
+TEST_F(Lowering, MixesWhatNeedsAxonsWithWhatNeedsNeurons) {
+  const NeuronId in = sweep(4096);
+  const NeuronId gates = add({.threshold = 8, .decay = 1}, 256);
+  for (int i = 0; i < 4096; ++i) connect(in + i, gates + i / 16);
+  const NeuronId triggers = sweep(240);
+  const NeuronId fans = add(kGate, 3840);
+  for (int i = 0; i < 3840; ++i) connect(triggers + i / 16, fans + i);
+  EXPECT_LE(expectExact().cores, 19);
+}
+
+TEST_F(Lowering, SaysWhereTheWorkIsDone) {
+  const NeuronId hub = add(kGate);
+  connect(input({{0, 2, 4}}), hub);
+  const NeuronId targets = add(kGate, 300);
+  for (int i = 0; i < 300; ++i) connect(hub, targets + i);
+  const auto image = compile(program);
+  const auto machine = image->boot(1);
+  testing::SpikeLog log;
+  machine->reset({});
+  machine->inject(testing::inputSpikes(program));
+  machine->advance(100, log);
+
+  // The hub has a copy for each core, and one of the two is a hop away.
+  const std::vector<CoreUse> cores = image->cores();
+  ASSERT_EQ(cores.size(), 2);
+  EXPECT_EQ(std::abs(cores[0].x - cores[1].x) + std::abs(cores[0].y - cores[1].y), 1);
+  EXPECT_EQ(cores[0].shares[0].second + cores[1].shares[0].second, 302.0 / 256);
+  const CostBreakdown costs = machine->costBreakdown();
+  EXPECT_EQ(costs.cores[0].messages + costs.cores[1].messages, 3 * 2);
+  EXPECT_EQ(costs.cores[0].synapticEvents + costs.cores[1].synapticEvents, 3 * 302);
+  EXPECT_NEAR(costs.groups[0].joules / 2.3e-12, 3 * (2 + 1), 1e-6);
+  EXPECT_NEAR(costs.groups[2].joules / 2.3e-12, 3 * 300, 1e-6);
+  const auto [seconds, joules] = *machine->cost();
+  EXPECT_NEAR(costs.cores[0].joules + costs.cores[1].joules, joules - 0.0646 * seconds, 1e-15);
+}
+
 TEST_F(Lowering, SplitsTheSpikesOfOneDraw) {
   const NeuronId coin = add({.decay = 1, .bias = 1, .p = 0.25});
   const NeuronId targets = add(kGate, 1000);

@@ -46,13 +46,15 @@ TEST(RandomNetworks, SmallCores) {
 }
 
 TEST(RandomNetworks, Hubs) {
-  check({.neurons = 6,
-         .maxWeight = 1000,
-         .maxDelay = 8,
-         .steps = 24,
-         .hubInputs = 2000,
-         .hubOutputs = 5000},
-        3);
+  NetworkRecipe hubs{.neurons = 6,
+                     .maxWeight = 1000,
+                     .maxDelay = 8,
+                     .steps = 24,
+                     .hubInputs = 2000,
+                     .hubOutputs = 5000};
+  check(hubs, 6);
+  hubs.subtracts = hubs.coins = true;
+  check(hubs, 3);
 }
 
 }  // namespace
