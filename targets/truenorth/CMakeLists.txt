@@ -5,3 +5,4 @@ spk_library(spk_truenorth
   FOLDERS . emulator lowering model
   PUBLIC spk_engine spk_mapping spk_readers
   PRIVATE hwy::hwy)
+spk_embed(spk_truenorth corelet_template.m)

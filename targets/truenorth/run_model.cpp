@@ -1,5 +1,6 @@
 #include "targets/truenorth/run_model.h"
 
+#include <algorithm>
 #include <chrono>
 #include <fstream>
 
@@ -22,31 +23,26 @@ class OutputSink final : public SpikeSink {
  public:
   OutputSink(const Model& model, const ModelRun& run, llvm::raw_ostream& out, Console& console,
              ModelRunStats& stats)
-      : model_(model),
+      : slots_(model.neuronSlots()),
         writer_(model, run.format, out),
         ticks_(run.ticks),
         console_(console),
-        stats_(stats) {
-    for (size_t id = 0; id < model.neuronSlots(); ++id)
-      isOutput_.push_back(model[NeuronId(id)].isOutput());
-  }
+        stats_(stats) {}
 
   bool onSpikes(Tick tick, std::span<const NeuronId> neurons) override {
-    for (const NeuronId neuron : neurons) {
-      if (neuron >= model_.neuronSlots()) continue;
-      ++stats_.spikes;
-      if (!isOutput_[neuron]) continue;
-      ++stats_.outputSpikes;
-      writer_.write(tick, neuron);
-    }
+    fired_.clear();
+    std::ranges::copy_if(neurons, std::back_inserter(fired_),
+                         [&](NeuronId id) { return id < slots_; });
+    stats_.spikes += fired_.size();
+    stats_.outputSpikes += writer_.write(tick, fired_);
     console_.throwIfInterrupted();
     console_.progress("running", tick, ticks_);
     return true;
   }
 
  private:
-  const Model& model_;
-  std::vector<bool> isOutput_;
+  size_t slots_;
+  std::vector<NeuronId> fired_;  ///< Without the host's spikes.
   OutputWriter writer_;
   Tick ticks_;
   Console& console_;

@@ -142,23 +142,36 @@ void writeStimulus(std::span<const Stimulus> spikes, llvm::raw_ostream& out) {
 }
 
 OutputWriter::OutputWriter(const Model& model, SpikeFormat format, llvm::raw_ostream& out)
-    : model_(model), format_(format), out_(out) {
+    : out_(out) {
+  std::string_view ending = ",{},{},{},{},{}\n";
   if (format == SpikeFormat::Sfto) {
     writeHeader("sfto1.0", out);
+    opening_ = R"({"spike":{"srcTime":)";
+    ending = R"(,"srcCore":{},"srcNeuron":{},"destCore":{},"destAxon":{},"destDelay":{}}}}})"
+             "\n";
   } else {
     out << "srcTime,srcCore,srcNeuron,destCore,destAxon,destDelay\n";
   }
+  for (size_t id = 0; id < model.neuronSlots(); ++id) {
+    if (const CoreNeuron& neuron = model[NeuronId(id)]; neuron.isOutput()) {
+      for (const char c : fmt::format(fmt::runtime(ending), id / kCoreSize, id % kCoreSize,
+                                      neuron.destCore, neuron.destAxon, neuron.delay))
+        endings_.add(c);
+    }
+    endings_.endList();
+  }
 }
 
-void OutputWriter::write(Tick tick, NeuronId neuron) {
-  static constexpr std::string_view kSfto =
-      R"({{"spike":{{"srcTime":{},"srcCore":{},"srcNeuron":{},)"
-      R"("destCore":{},"destAxon":{},"destDelay":{}}}}})";
-  const CoreNeuron& sender = model_[neuron];
-  out_ << fmt::format(fmt::runtime(format_ == SpikeFormat::Sfto ? kSfto : "{},{},{},{},{},{}"),
-                      tick, neuron / kCoreSize, neuron % kCoreSize, sender.destCore,
-                      sender.destAxon, sender.delay)
-       << '\n';
+size_t OutputWriter::write(Tick tick, std::span<const NeuronId> neurons) {
+  const std::string opening = fmt::format("{}{}", opening_, tick);
+  size_t written = 0;
+  for (const NeuronId neuron : neurons) {
+    const std::span<const char> ending = endings_[neuron];
+    if (ending.empty()) continue;
+    out_ << llvm::StringRef(opening) << llvm::StringRef(ending.data(), ending.size());
+    ++written;
+  }
+  return written;
 }
 
 }  // namespace spk::truenorth

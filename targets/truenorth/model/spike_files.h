@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "targets/mapping/lists.h"
 #include "targets/truenorth/model/model.h"
 
 namespace spk::truenorth {
@@ -19,15 +20,17 @@ void writeStimulus(std::span<const Stimulus> spikes, llvm::raw_ostream& out);
 
 enum class SpikeFormat { Sfto, Csv };
 
-/// Writes output spikes, one to a line.
+/// Writes the spikes that reach output pins, one to a line.
 class OutputWriter {
  public:
   OutputWriter(const Model& model, SpikeFormat format, llvm::raw_ostream& out);
-  void write(Tick tick, NeuronId neuron);
+  /// Returns how many of the neurons are outputs.
+  size_t write(Tick tick, std::span<const NeuronId> neurons);
 
  private:
-  const Model& model_;
-  SpikeFormat format_;
+  std::string_view opening_;
+  /// For each neuron, what follows the tick on its line. Empty unless it is an output.
+  mapping::Lists<char> endings_;
   llvm::raw_ostream& out_;
 };
 

@@ -1,4 +1,5 @@
 // The folder that a compiled program is written to.
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/Program.h>
 
 #include "runtime/support/files.h"
@@ -79,6 +80,7 @@ TEST_F(Folder, DamageIsAnError) {
            {"manifest.json", "\"input_pins\":[[0,0", "\"input_pins\":[[0,9", "input_pins"},
            {"manifest.json", "\"neurons\":[[],[0,0]", "\"neurons\":[[],[]", "neurons"},
            {"manifest.json", "\"sites\":[", "\"sites\":[[0,0],", "sites"},
+           {"manifest.json", "\"owners\":[[1]", "\"owners\":[[2]", "owners"},
            {"model.json", "-32", "-33", "does not match the model's outputs"},
            {"input.sfti", "\"srcTime\":2", "\"srcTime\":3", "--stimulus"}}) {
     write();
@@ -111,6 +113,17 @@ std::string describe(const Model& model) {
   return text;
 }
 
+/// The same for the input pins, from their connector map.
+std::string describePins(llvm::StringRef map) {
+  using namespace llvm::support::endian;
+  const uint32_t pins = read32le(map.data() + 8);
+  const char* cores = map.end() - 6 * pins;
+  std::string text;
+  for (uint32_t pin = 0; pin < pins; ++pin)
+    text += fmt::format("{} {}\n", read32le(cores + 4 * pin), read16le(cores + 4 * pins + 2 * pin));
+  return text;
+}
+
 TEST_F(Folder, TheCoreletClassBuildsTheSameCoresInOctave) {
   const auto octave = llvm::sys::findProgramByName("octave-cli");
   if (!octave) GTEST_SKIP() << "octave-cli is not installed";
@@ -131,7 +144,8 @@ TEST_F(Folder, TheCoreletClassBuildsTheSameCoresInOctave) {
                  "--path", folder, "--eval", "describe(SpkCorelet())"},
                 llvm::None, {llvm::None, llvm::StringRef(printed), llvm::None}, 60),
             0);
-  EXPECT_EQ(readFile(printed)->getBuffer().str(), describe(model) + awkward + "[0]\n");
+  EXPECT_EQ(readFile(printed)->getBuffer().str(),
+            describe(model) + describePins(read("model_inpMap.bin")) + awkward + "[0]\n");
 }
 
 }  // namespace

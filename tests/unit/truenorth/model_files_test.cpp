@@ -50,6 +50,29 @@ TEST(ModelFile, PutsNeuronZeroInTheTopBit) {
   EXPECT_THAT(textOf(relay()), HasSubstr(R"({"type":"S2","synapses":"40 00 00)"));
 }
 
+TEST(ModelFile, NeedsNoCoreletClass) {
+  const testing::ScratchFolder folder;
+  const std::string key = R"("coreletClass":"",)";
+  std::string text = textOf(relay());
+  text.erase(text.find(key), key.size());
+  EXPECT_TRUE(readModel(folder.write("model.json", text)) == relay());
+}
+
+TEST(ModelFile, TakesAnObjectForEachNeuron) {
+  std::string list = R"("neurons":[)";
+  for (int n = 0; n < kCoreSize; ++n) {
+    list += fmt::format(R"({{"type":"{}","dendrite":{},"destCore":{},"destAxon":{},"delay":1}},)",
+                        n == 1 ? "-7253" : "N00000000", n, n == 1 ? -33 : -1, n == 1 ? 2 : 0);
+  }
+  list.back() = ']';
+  std::string text = textOf(relay());
+  text.replace(text.find("N00000001"), 9, "-7253");
+  const size_t columns = text.find("\"neurons\"");
+  text.replace(columns, text.find('}', columns) + 1 - columns, list);
+  const testing::ScratchFolder folder;
+  EXPECT_TRUE(readModel(folder.write("model.json", text)) == relay());
+}
+
 TEST(ModelFile, PointsAtWhatIsWrong) {
   const testing::ScratchFolder folder;
   for (const auto& [good, bad, complaint] : std::vector<std::array<std::string, 3>>{

@@ -1,6 +1,7 @@
-% Prints each core that a corelet built, and the name of its first output.
+% Prints each core that a corelet built, the core and axon of each input pin, and the name
+% of its first output.
 function describe(obj)
-  global built;
+  global built inputPins;
   assert(obj.verifyThis(0));
   for core = built
     assert(~any(isnan(core.core)));
@@ -13,5 +14,6 @@ function describe(obj)
       printf(':%s\n', deblank(sprintf(' %d', find(w(:, n)) - 1)));
     end
   end
+  printf('%d %d\n', inputPins);
   printf('%s\n', obj.outputNames{1});
 end
