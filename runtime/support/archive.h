@@ -24,6 +24,17 @@ class Archive {
   explicit Archive(std::string_view bytes) : reads_(true), rest_(bytes) {}
 
   void operator()(auto&... fields) { (field(fields), ...); }
+  /// For a plain struct or a list of them, and only between processes of one build.
+  template <typename T>
+  void asInMemory(T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      bytes(&value, sizeof value);
+    } else {
+      constexpr size_t kItemBytes = sizeof(typename T::value_type);
+      value.resize(count(value.size(), kItemBytes));
+      bytes(value.data(), value.size() * kItemBytes);
+    }
+  }
 
   bool reads() const { return reads_; }
   bool atEnd() const { return rest_.empty(); }
@@ -42,12 +53,10 @@ class Archive {
 
   template <std::ranges::contiguous_range List>
   void field(List& list) {
-    using Item = typename List::value_type;
-    const size_t size = count(list.size(), PlainNumber<Item> ? sizeof(Item) : 1);
-    if constexpr (PlainNumber<Item>) {
-      list.resize(size);
-      bytes(list.data(), size * sizeof(Item));
+    if constexpr (PlainNumber<typename List::value_type>) {
+      asInMemory(list);
     } else {
+      const size_t size = count(list.size(), 1);
       if (reads_) list.clear();
       for (size_t i = 0; i < size; ++i) field(reads_ ? list.emplace_back() : list[i]);
     }

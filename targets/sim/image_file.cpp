@@ -48,13 +48,28 @@ void forEachSection(auto& figures, auto& manifest, auto& t, auto&& visit) {
 
 uint64_t checksumOf(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
+/// The same, for mapped bytes that are to leave memory again.
+uint64_t checksumInPassing(Bytes bytes) {
+  constexpr size_t kAtOnce = size_t{4} << 20;
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  for (size_t done = 0; done < bytes.size();) {
+    const size_t size = std::min(kAtOnce, bytes.size() - done);
+    XXH3_64bits_update(state.get(), bytes.data() + done, size);
+    releasePages(bytes.first(done += size));
+  }
+  return XXH3_64bits_digest(state.get());
+}
+
 size_t paddingAfter(size_t size) { return llvm::alignTo(size, kAlignment) - size; }
 
 /// Takes bytes from the front of a file.
 class Cursor {
  public:
-  explicit Cursor(llvm::StringRef file)
-      : rest_(std::as_bytes(std::span(file.data(), file.size()))) {}
+  Cursor(llvm::StringRef file, bool passesThrough)
+      : rest_(std::as_bytes(std::span(file.data(), file.size()))),
+        checksumOf_(passesThrough ? checksumInPassing : checksumOf) {}
 
   Bytes take(uint64_t size) {
     requireSound(size <= rest_.size(), "it is cut short");
@@ -67,7 +82,7 @@ class Cursor {
   void take(const Section& section, std::span<const T>& values) {
     const Bytes bytes = take(section.size);
     const Bytes padding = take(paddingAfter(bytes.size()));
-    requireSound(checksumOf(bytes) == section.checksum, "a checksum does not match");
+    requireSound(checksumOf_(bytes) == section.checksum, "a checksum does not match");
     requireSound(std::count(padding.begin(), padding.end(), std::byte{0}) == std::ssize(padding) &&
                      bytes.size() % sizeof(T) == 0,
                  "a section has the wrong size");
@@ -78,13 +93,14 @@ class Cursor {
 
  private:
   Bytes rest_;
+  uint64_t (*checksumOf_)(Bytes);
 };
 
-std::pair<Tables, Manifest> parseImage(llvm::StringRef file) {
+std::pair<Tables, Manifest> parseImage(llvm::StringRef file, bool passesThrough) {
   if (!file.startswith({kMagic.data(), std::min(kMagic.size(), file.size())})) {
     throw Error(Fault::Image, "this is not a simulator image").help("make one with spkc");
   }
-  Cursor cursor(file);
+  Cursor cursor(file, passesThrough);
   Header header;
   std::memcpy(&header, cursor.take(sizeof header).data(), sizeof header);
   if (header.version != kVersion) {
@@ -93,7 +109,7 @@ std::pair<Tables, Manifest> parseImage(llvm::StringRef file) {
         .help("compile its source again");
   }
 
-  Tables tables;
+  Tables tables{.passesThrough = passesThrough};
   std::span<const Figures> figures;
   std::span<const char> manifestText;
   const Section* section = header.sections.data();
@@ -127,10 +143,11 @@ void writeImage(const std::filesystem::path& path, const Tables& tables, const M
   });
 }
 
-std::pair<Tables, Manifest> readImage(const std::filesystem::path& path) {
+std::pair<Tables, Manifest> readImage(const std::filesystem::path& path, bool passThrough) {
   const std::shared_ptr<const llvm::MemoryBuffer> file = readFile(path);
   try {
-    auto image = parseImage(file->getBuffer());
+    const bool isMapped = file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+    auto image = parseImage(file->getBuffer(), passThrough && isMapped);
     image.first.storage.push_back(file);
     return image;
   } catch (Error& error) {

@@ -11,7 +11,8 @@ namespace spk::sim {
 void writeImage(const std::filesystem::path& path, const Tables& tables, const Manifest& manifest);
 
 /// The tables show the file's own bytes. They are safe to run, whoever wrote the file.
-std::pair<Tables, Manifest> readImage(const std::filesystem::path& path);
+/// If they are to `passThrough`, little of the file is in memory at any time.
+std::pair<Tables, Manifest> readImage(const std::filesystem::path& path, bool passThrough = false);
 
 bool looksLikeImage(const std::filesystem::path& path);
 

@@ -125,13 +125,8 @@ class Simulator final : public SimMachine {
   double voltage(NeuronId neuron) override { return neuronsWith(neuron).voltage(neuron, now()); }
 
   double weight(SynapseId synapse) override {
-    const auto found = llvm::partition_point(
-        tables_.learning, [&](const LearningSynapse& other) { return other.id < synapse; });
-    if (found == tables_.learning.end() || found->id != synapse) {
-      throw Error(Fault::Run, "synapse {} does not learn, so it has no weight to report",
-                  uint32_t{synapse});
-    }
-    return std::get<Wiring<double>>(wiring_).weights[found->slot];
+    const uint32_t slot = tables_.learning[tables_.placeOfLearning(synapse)].slot;
+    return std::get<Wiring<double>>(wiring_).weights[slot];
   }
 
   uint64_t synapticEvents() const override {

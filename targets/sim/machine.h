@@ -16,4 +16,9 @@ class SimMachine : public Machine {
 std::unique_ptr<SimMachine> makeMachine(const Tables& tables, const BootOptions& options,
                                         Relay* relay = nullptr);
 
+/// Null for another target's image.
+const Tables* tablesOf(const Image& image);
+/// Like Target::open, for an image that is to be read through and not kept in memory.
+std::unique_ptr<Image> openToPassOn(const std::filesystem::path& path);
+
 }  // namespace spk::sim

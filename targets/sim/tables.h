@@ -149,6 +149,19 @@ struct Tables {
       return weights<Weight>()[slot] * (std::is_integral_v<Weight> ? figures.unit : 1);
     });
   }
+  size_t weightSize() const {
+    return withWeightType(figures.weightType, [](auto zero) { return sizeof zero; });
+  }
+  /// A synapse's place in `learning`. Throws an Error if it does not learn.
+  size_t placeOfLearning(SynapseId synapse) const;
+
+  /// Takes the values into `storage`.
+  template <typename Vector>
+  std::span<const typename Vector::value_type> keep(Vector values) {
+    const auto owner = std::make_shared<const Vector>(std::move(values));
+    storage.push_back(owner);
+    return *owner;
+  }
   /// If `passesThrough`, lets the memory go that holds the slots before `end`.
   void release(uint32_t end) const;
 };

@@ -66,6 +66,16 @@ const Target& target() {
   return instance;
 }
 
+const Tables* tablesOf(const Image& image) {
+  const auto* own = dynamic_cast<const SimImage*>(&image);
+  return own ? &own->tables() : nullptr;
+}
+
+std::unique_ptr<Image> openToPassOn(const std::filesystem::path& path) {
+  auto [tables, manifest] = readImage(path, true);
+  return std::make_unique<SimImage>(std::move(tables), std::move(manifest));
+}
+
 std::unique_ptr<Machine> boot(const Image& image, const BootOptions& options) {
   return makeMachine(dynamic_cast<const SimImage&>(image).tables(), options);
 }

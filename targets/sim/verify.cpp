@@ -67,17 +67,15 @@ bool soundRow(const Tables& t, uint32_t begin, uint32_t end) {
 
 bool soundSynapses(const Tables& t) {
   const size_t synapses = t.routes.size();
-  const size_t width = withWeightType(t.figures.weightType, [](auto zero) { return sizeof zero; });
-  if (synapses > kMaxSynapses || t.weightBytes.size() != synapses * width ||
+  if (synapses > kMaxSynapses || t.weightBytes.size() != synapses * t.weightSize() ||
       (!t.delays.empty() && t.delays.size() != synapses) ||
       t.rowStarts.size() != t.neuronCount() + 1 || t.rowStarts.front() != 0 ||
       t.rowStarts.back() != synapses || !llvm::is_sorted(t.rowStarts)) {
     return false;
   }
-  for (size_t sender = 0; sender < t.neuronCount(); ++sender) {
-    if (!soundRow(t, t.rowStarts[sender], t.rowStarts[sender + 1])) return false;
-  }
-  return true;
+  bool sound = true;
+  forEachRow(t, [&](uint32_t, uint32_t begin, uint32_t end) { sound &= soundRow(t, begin, end); });
+  return sound;
 }
 
 bool soundKnob(const Tables& t, Knob knob) {

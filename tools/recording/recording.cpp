@@ -1,9 +1,19 @@
 #include "tools/recording/recording.h"
 
+#include <fmt/format.h>
+
 #include "compiler/debug/patterns.h"
 #include "tools/common/job.h"
 
 namespace spk {
+
+std::string RecordingRequest::describe() const {
+  const char* form = spikes.empty()                 ? "none"
+                     : hasExtension(spikes, ".vcd") ? "vcd"
+                     : hasExtension(spikes, ".npy") ? "npy"
+                                                    : "csv";
+  return fmt::format("{} {} {}", form, textRaster ? "raster" : "none", fmt::join(patterns, " "));
+}
 
 Recording::Recording(const RecordingRequest& request, Job& job, RunRequest& run) : job_(job) {
   if (!request.wanted()) return;
@@ -17,10 +27,12 @@ Recording::Recording(const RecordingRequest& request, Job& job, RunRequest& run)
     positions_[subject_.neurons[position]] = position;
 
   if (const auto& path = request.spikes; !path.empty()) {
-    OutputFile& file = files_.emplace_back(path);
+    using enum OutputFile::Draft;
+    OutputFile& file = files_.emplace_back(path, request.resumable ? Durable : Private);
     addSpikeWriter(keep(hasExtension(path, ".vcd")
                             ? waveforms(file, subject_, false)
                             : spikeTable(file, subject_, hasExtension(path, ".npy"))));
+    if (request.resumable) bookmark_.emplace(file);
   }
   if (const auto& path = request.trace; !path.empty()) {
     OutputFile& file = files_.emplace_back(path);
@@ -75,6 +87,11 @@ void Recording::onEnd(Tick end) {
 
 void Recording::afterRun(const Machine& machine) {
   if (costs_.cores.empty()) costs_ = machine.costBreakdown();
+}
+
+void Recording::transfer(Archive& archive) {
+  for (Writer* writer : writers_) writer->transfer(archive);
+  if (bookmark_) bookmark_->transfer(archive);
 }
 
 void Recording::commit() {

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "tools/recording/bookmark.h"
 #include "tools/recording/writers.h"
 
 namespace spk {
@@ -15,10 +16,13 @@ struct RecordingRequest {
   std::filesystem::path spikes;
   std::filesystem::path trace;
   bool textRaster = false;
-  bool sketched = false;  ///< Whether writers will be added to draw from.
+  bool sketched = false;   ///< Whether writers will be added to draw from.
+  bool resumable = false;  ///< Whether a checkpoint goes with it. It then has only spikes.
 
   bool hasWriter() const { return !spikes.empty() || !trace.empty() || textRaster || sketched; }
   bool wanted() const { return !patterns.empty() || hasWriter(); }
+  /// All that decides what is written, but not where.
+  std::string describe() const;
 };
 
 class Recording : private SpikeListener {
@@ -29,6 +33,9 @@ class Recording : private SpikeListener {
   const Subject& subject() const { return subject_; }
   void addSpikeWriter(Writer& writer);
   void addVoltageWriter(Writer& writer, std::vector<NeuronId> neurons);
+
+  /// Saves or restores how far a resumable recording has got.
+  void transfer(Archive& archive);
 
   /// Until this, no file appears.
   void commit();
@@ -53,6 +60,7 @@ class Recording : private SpikeListener {
   std::vector<uint32_t> positions_;  ///< Of each neuron among the subject's.
   std::vector<uint32_t> fired_;
   std::deque<OutputFile> files_;
+  std::optional<Bookmark> bookmark_;
   std::string raster_;
   llvm::raw_string_ostream rasterStream_{raster_};
   std::vector<std::unique_ptr<Writer>> owned_;

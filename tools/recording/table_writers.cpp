@@ -69,6 +69,7 @@ class NpySpikes : public Writer {
     }
   }
   void finish() override { table_.finish(); }
+  void transfer(Archive& archive) override { archive(run_, table_.elements()); }
 
  private:
   const Subject& subject_;

@@ -19,6 +19,7 @@ class NpyWriter {
   void add(int64_t integer) { write(&integer); }
   void add(double real) { write(&real); }
   void finish();
+  int64_t& elements() { return elements_; }
 
   /// For an array whose whole shape is known.
   static std::string header(Type type, const Shape& shape);

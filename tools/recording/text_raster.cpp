@@ -52,6 +52,16 @@ class TextRaster : public Writer {
       out_ << more << " more neurons are not shown: choose with --record.\n";
   }
 
+  void transfer(Archive& archive) override {
+    archive(run_, ticksPerColumn_, end_);
+    for (std::string& row : rows_) {
+      archive(row);
+      requireIntact(row.size() == kColumns && ticksPerColumn_ > 0 && end_ >= 0 &&
+                        end_ / ticksPerColumn_ <= kColumns,
+                    "its raster makes no sense");
+    }
+  }
+
  private:
   void widenTo(Tick end) {
     for (; (end - 1) / ticksPerColumn_ >= kColumns; ticksPerColumn_ *= 2) {

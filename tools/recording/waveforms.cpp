@@ -67,6 +67,14 @@ class Waveforms : public Writer {
     lastSpike_ = -1;
   }
 
+  void transfer(Archive& archive) override {
+    archive(firing_, runStart_, lastSpike_, stamped_);
+    for (const uint32_t position : firing_) {
+      requireIntact(position < high_.size(), "its recording does not fit the program");
+      high_[position] = true;
+    }
+  }
+
  private:
   void declare(const Subject& subject) {
     std::vector<std::string> open;

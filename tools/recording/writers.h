@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/debug/follower.h"
+#include "runtime/support/archive.h"
 #include "runtime/support/files.h"
 
 namespace spk {
@@ -29,6 +30,8 @@ class Writer {
   virtual void finish() {}
   /// Whether it has a use for more states of this run.
   virtual bool wantsMore() const { return true; }
+  /// Saves or restores what a writer of spikes knows, beside what its file holds.
+  virtual void transfer(Archive& archive) { archive(run_); }
 
  protected:
   int64_t run_ = -1;

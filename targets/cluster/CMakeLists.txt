@@ -1,0 +1,16 @@
+spk_library(spk_cluster FOLDERS . PUBLIC spk_sim PRIVATE spk_mapping ${CMAKE_DL_LIBS})
+
+# A module of its own, so that only a process under mpirun takes the time to load MPI.
+option(SPK_WITH_MPI "Let spkrun spread its work over MPI ranks" ON)
+if(SPK_WITH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(SPK_WITH_MPI AND MPI_FOUND)
+  add_library(spk_mpi MODULE mpi/mpi_ranks.cpp)
+  target_include_directories(spk_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(spk_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(spk_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/spk)
+  add_dependencies(spk_cluster spk_mpi)
+  install(TARGETS spk_mpi DESTINATION lib/spk)
+endif()
