@@ -6,6 +6,9 @@ include(GNUInstallDirs)
 install(TARGETS spkc spkrun DESTINATION bin COMPONENT programs)
 install(DIRECTORY ../stdlib ../examples DESTINATION share/spk COMPONENT programs
   PATTERN __pycache__ EXCLUDE)
+if(TARGET spk_mpi)
+  install(TARGETS spk_mpi DESTINATION lib/spk COMPONENT programs)
+endif()
 
 if(SKBUILD)
   # The prefix is the package's own folder.
@@ -78,7 +81,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libspk-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Headers, static libraries and a CMake package.")
 file(STRINGS ../cmake/packages.txt needed REGEX "^(lib|llvm|nlohmann|zlib).*-dev$")
-list(FILTER needed EXCLUDE REGEX "cli11|edit|gmock|gtest|rapidcheck")
+list(FILTER needed EXCLUDE REGEX "cli11|edit|openmpi|gmock|gtest|rapidcheck")
 list(JOIN needed ", " needed)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "spk (= ${PROJECT_VERSION}), ${needed}")
 include(CPack)

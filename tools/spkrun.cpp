@@ -7,6 +7,7 @@
 #include "targets/truenorth/run_model.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/debugger.h"
+#include "tools/cli/long_runs.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
 #include "tools/recording/saved_outputs.h"
@@ -71,7 +72,9 @@ void draw(Job& job, const RunFlags& flags, const RunResult& result, const RunSke
 void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double buildSeconds,
                  Terminal& terminal) {
   for (const auto& [name, path] : flags.saves) job.requireOutput(name);
+  const std::unique_ptr<Checkpoint> checkpoint = openCheckpoint(flags, job, request);
   Recording recording(flags.recording, job, request);
+  if (checkpoint) checkpoint->attach([&](Archive& archive) { recording.transfer(archive); });
   std::optional<RunSketch> sketch;
   if (flags.recording.sketched)
     sketch.emplace(job, recording, !flags.report.empty() && job.form() != Job::Form::Image);
@@ -89,6 +92,8 @@ void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double bui
     saveOutput(name, result.outputs.as<Record>()->at(name), path);
   if (sketch) draw(job, flags, result, *sketch);
   if (!flags.json && result.stats.neurons > 0) terminal.print(describe(result.stats));
+  if (checkpoint && terminal.interrupted())
+    terminal.print(fmt::format("saved in '{}': --resume goes on", flags.checkpoint.path.string()));
 }
 
 /// A model that IBM's tools wrote has no source: it takes spikes, and gives those of its output
@@ -121,32 +126,49 @@ void runTrueNorthModel(const RunFlags& flags, Terminal& terminal) {
              : terminal.print(describe(result.stats));
 }
 
-int run(RunFlags flags, Terminal& terminal) {
+bool debugs(const RunFlags& flags) { return flags.debug || !flags.why.empty(); }
+
+/// Sets what follows from the flags.
+RunFlags completed(RunFlags flags) {
   Options& options = flags.options;
-  const bool debugs = flags.debug || !flags.why.empty();
   flags.recording.sketched = !flags.report.empty() || !flags.plots.empty();
-  options.inspects = debugs || options.checks || !flags.recording.trace.empty();
+  flags.recording.resumable = !flags.checkpoint.path.empty();
+  options.inspects = debugs(flags) || options.checks || !flags.recording.trace.empty();
   options.keepsSource = !flags.report.empty();
   options.targetOptions.recordAll = options.inspects || flags.recording.wanted();
+  return flags;
+}
+
+PreparedJob prepare(RunFlags flags, Console& console) {
+  RunRequest request{.steps = flags.steps, .runs = flags.runs};
+  for (const auto& [name, text] : flags.inputs)
+    request.inputs.emplace_back(name, dataFromText(text));
+  return {std::make_unique<Job>(flags.files.front(), std::move(flags.options), console),
+          std::move(request)};
+}
+
+int run(const RunFlags& flags, cluster::Team* team, Terminal& terminal) {
   if (flags.test) return runTests(flags, terminal);
   if (hasExtension(flags.files.front(), ".json") && truenorth::isModelFile(flags.files.front())) {
+    if (!flags.checkpoint.path.empty())
+      throw Error(Fault::Target, "a TrueNorth model has no checkpoints").at({flags.files.front()});
     runTrueNorthModel(flags, terminal);
     return 0;
   }
 
   const auto started = std::chrono::steady_clock::now();
-  RunRequest request{.steps = flags.steps, .runs = flags.runs};
-  for (const auto& [name, text] : flags.inputs)
-    request.inputs.emplace_back(name, dataFromText(text));
-  Job job(flags.files.front(), options, terminal);
+  PreparedJob prepared = prepare(flags, terminal);
+  if (team) spreadOver(*team, flags, prepared);
+  Job& job = *prepared.job;
+  const RunRequest& request = prepared.request;
   const std::string target = job.image().summary().target;
-  if (flags.targetGiven && target != options.target->name()) {
+  if (flags.targetGiven && target != flags.options.target->name()) {
     throw Error(Fault::Target, "this image was compiled for {}", target).at({flags.files.front()});
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
 
   if (flags.debug) return runDebugger(job, request, terminal);
-  if (debugs) {
+  if (debugs(flags)) {
     explain(job, flags, request);
   } else {
     runAndPrint(job, flags, request, elapsed.count() - job.interpreter().activity().stats.seconds,
@@ -159,6 +181,11 @@ int run(RunFlags flags, Terminal& terminal) {
 }  // namespace spk
 
 int main(int argc, char** argv) {
-  return spk::runProgram(
-      [&](spk::Terminal& terminal) { return spk::run(spk::parseRunFlags(argc, argv), terminal); });
+  using namespace spk;
+  return runProgram([&](Terminal& terminal) {
+    const RunFlags flags = completed(parseRunFlags(argc, argv));
+    return runOnRanks(
+        flags, [&](cluster::Team* team) { return run(flags, team, terminal); },
+        [&](Console& console) { return prepare(flags, console); });
+  });
 }

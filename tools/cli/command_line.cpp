@@ -135,6 +135,52 @@ void addDebuggingFlags(CLI::App& app, RunFlags& flags) {
   app.add_flag("--check", flags.options.checks, "Report a signal that breaks its coding");
 }
 
+void addScaleFlags(CLI::App& app, RunFlags& flags) {
+  CheckpointOptions& checkpoint = flags.checkpoint;
+  CLI::Option* saves =
+      app.add_option("--checkpoint", checkpoint.path, "Save the run at intervals and on SIGTERM")
+          ->type_name("FILE");
+  CLI::Option* resumes = app.add_option("--resume", "Go on from the checkpoint, if there is one")
+                             ->expected(0, 1)
+                             ->type_name("[FILE]");
+  app.add_option_function<double>(
+         "--checkpoint-every",
+         [&](double seconds) { checkpoint.interval = std::chrono::duration<double>(seconds); },
+         "The time between checkpoints (default: 60)")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS");
+  // What these gather as the run goes is not saved.
+  for (const char* name :
+       {"--trace", "--plot", "--report", "--why", "--debug", "--check", "--test"}) {
+    saves->excludes(name);
+    resumes->excludes(name);
+  }
+
+  using enum cluster::Spread;
+  static const std::map<std::string, cluster::Spread> spreads = {
+      {"network", Network}, {"runs", Runs}, {"none", None}};
+  app.add_option_function<std::string>(
+         "--spread", [&](const std::string& name) { flags.spread = spreads.at(name); },
+         "What MPI ranks share out (default: runs if there are enough)")
+      ->check(CLI::IsMember(spreads))
+      ->type_name("");
+}
+
+/// `--resume FILE` is short for `--checkpoint FILE --resume`.
+void settleCheckpoint(const CLI::App& app, CheckpointOptions& checkpoint) {
+  for (const std::string& path : app["--resume"]->results()) {
+    checkpoint.resumes = true;
+    if (path.empty()) continue;
+    if (!checkpoint.path.empty() && checkpoint.path != path)
+      throw CLI::ValidationError("--resume", "names another file than --checkpoint");
+    checkpoint.path = path;
+  }
+  for (const char* name : {"--resume", "--checkpoint-every"}) {
+    if (checkpoint.path.empty() && app.count(name) > 0)
+      throw CLI::RequiresError(name, "--checkpoint FILE");
+  }
+}
+
 void parse(CLI::App& app, int argc, char** argv) {
   addGenerateFlag(app, SPK_VERSION);
   try {
@@ -191,7 +237,11 @@ RunFlags parseRunFlags(int argc, char** argv) {
   CLI::Option* test =
       app.add_flag("--test", flags.test, "Run the test blocks of one or more files");
   app.add_option("--only", flags.only, "Run only the tests whose names contain this")->needs(test);
-  app.callback([&] { requireOneFile(flags, flags.test); });
+  addScaleFlags(app, flags);
+  app.callback([&] {
+    requireOneFile(flags, flags.test);
+    settleCheckpoint(app, flags.checkpoint);
+  });
   parse(app, argc, argv);
   return flags;
 }

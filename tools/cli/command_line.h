@@ -2,6 +2,8 @@
 #pragma once
 
 #include "compiler/options.h"
+#include "runtime/session/checkpoint.h"
+#include "targets/cluster/spread.h"
 #include "tools/recording/recording.h"
 
 namespace spk {
@@ -29,6 +31,8 @@ struct RunFlags : CommonFlags {
   std::vector<std::pair<std::string, std::string>> inputs;
   std::optional<int64_t> runs;
   RecordingRequest recording;
+  CheckpointOptions checkpoint;
+  cluster::Spread spread = cluster::Spread::Choose;
   std::vector<std::pair<std::string, std::string>> saves;
   std::vector<std::string> plots;
   std::vector<std::string> why;

@@ -92,9 +92,15 @@ const Image& Job::image() {
   if (image_) return *image_;
   const Options& options = interpreter_.options();
   if (form_ != Form::Image) return compile(lower(), *options.target, options.targetOptions, false);
-  try {
+  return openImage([&] {
     const Target* target = targetOfImage(file_);
-    image_ = (target ? target : allTargets().front())->open(file_);
+    return (target ? target : allTargets().front())->open(file_);
+  });
+}
+
+const Image& Job::openImage(llvm::function_ref<std::unique_ptr<Image>()> open) {
+  try {
+    image_ = open();
     outputs_ = restoreOutputs(interpreter_, image_->manifest());
   } catch (Error& error) {
     error.at({file_});
@@ -162,6 +168,7 @@ BatchPlan Job::planFor(const RunRequest& request) {
 std::vector<Value> Job::runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats) {
   BatchPlan plan = planFor(request);
   plan.repeats = repeats;
+  plan.checkpoint = request.checkpoint;
   Listeners listeners = request.listeners;
   std::optional<SignalMonitor> checker;
   if (interpreter_.options().checks)
@@ -169,7 +176,7 @@ std::vector<Value> Job::runRepeats(const RunRequest& request, int64_t repeats, R
   if (!listeners.empty()) plan.listener = &listeners;
 
   const Manifest& manifest = image_->manifest();
-  Batch batch = runBatch(*image_, plan, interpreter_.console());
+  Batch batch = request.runner(*image_, plan, interpreter_.console());
   interpreter_.activity().nextRunNumber += batch.runs.size();
   stats += batch.stats;
 

@@ -10,12 +10,16 @@
 
 namespace spk {
 
+using BatchRunner = std::function<Batch(const Image&, const BatchPlan&, Console&)>;
+
 struct RunRequest {
   std::vector<std::pair<std::string, Value>> inputs;
   std::optional<int64_t> steps;
   /// With a number, each output becomes a list that has an entry for each run.
   std::optional<int64_t> runs;
   Listeners listeners;
+  Checkpoint* checkpoint = nullptr;
+  BatchRunner runner = runBatch;
 };
 
 struct RunResult {
@@ -46,12 +50,16 @@ class Job {
                        bool stored);
   /// Opens the image, or compiles the file for the options' target, unless that has been done.
   const Image& image();
+  /// Opens the image in the caller's way.
+  const Image& openImage(llvm::function_ref<std::unique_ptr<Image>()> open);
   /// The whole file as if it stood in `load { … }`. The handle must not outlive the job.
   Ref<Handle> load();
 
   /// Throws unless the program has such an output.
   void requireOutput(std::string_view name) { outputs_.as<Record>()->at(name); }
   RunResult run(const RunRequest& request);
+  /// For one repeat, with no listener.
+  BatchPlan planFor(const RunRequest& request);
 
   // These need `Options::inspects` or `keepsSource`, and a file that is not an image.
   const Program& source();
@@ -62,7 +70,6 @@ class Job {
 
  private:
   Lowered lowered();
-  BatchPlan planFor(const RunRequest& request);
   std::vector<Value> runRepeats(const RunRequest& request, int64_t repeats, RunStats& stats);
 
   std::filesystem::path file_;
