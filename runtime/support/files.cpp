@@ -101,7 +101,14 @@ void writeFolder(const fs::path& path, llvm::function_ref<void(const fs::path&)>
   const auto discard = llvm::make_scope_exit([&] { fs::remove_all(draft, problem); });
   fs::create_directory(draft, problem);
   check(problem, "write", path);
-  fill(draft);
+  try {
+    fill(draft);
+  } catch (const Error& error) {
+    const auto [before, after] = llvm::StringRef(error.what()).split(draft.string());
+    if (after.empty()) throw;
+    // The draft's name would mean nothing to a user.
+    throw Error(error.fault(), "{}{}{}", before.str(), path.string(), after.str());
+  }
 
   if (fs::is_directory(target)) {
     for (const auto& entry : fs::directory_iterator(target)) {

@@ -7,8 +7,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
+FORMATS = ROOT / "tests/data/formats"
 CHIPS = ["loihi", "truenorth"]
 TARGETS = ["sim", *CHIPS]
+
+
+def results(printed):
+    """What spkrun --json printed, less the time that it took."""
+    stats = printed["stats"].items()
+    timings = ("build_seconds", "run_seconds")
+    return printed["outputs"], {name: value for name, value in stats if name not in timings}
 
 
 class Tools:
@@ -21,6 +29,9 @@ class Tools:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
 
     def source(self, text, name="main.spk"):
         return self.write(name, textwrap.dedent(text).lstrip("\n"))

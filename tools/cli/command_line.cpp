@@ -186,7 +186,10 @@ void parse(CLI::App& app, int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {
-    throw Exit{app.exit(outcome) == 0 ? 0 : kWrongUsage};
+    std::ostringstream help;
+    const int status = app.exit(outcome, help);
+    llvm::outs() << help.str();
+    throw Exit{status == 0 ? 0 : kWrongUsage};
   }
 }
 

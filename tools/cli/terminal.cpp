@@ -90,12 +90,14 @@ int runProgram(llvm::function_ref<int(Terminal&)> body) {
   catchSignals(terminal);
   int status = kFailed;
   try {
-    runOnLargeStack([&] { status = body(terminal); });
+    try {
+      runOnLargeStack([&] { status = body(terminal); });
+    } catch (const Exit& exit) {
+      status = exit.status;
+    }
     terminal.clear();
     flushResults();
     terminal.throwIfInterrupted();
-  } catch (const Exit& exit) {
-    status = exit.status;
   } catch (const Interrupted&) {
     terminal.print("interrupted");
     status = kInterrupted;
