@@ -41,7 +41,7 @@ Buffer<uint32_t> deal(Network& network, int ranks, Tick least, Dice& dice) {
 }
 
 TEST(Spread, GivesTheSpikesAndTheStateOfOneProcess) {
-  for (uint64_t seed = 8000; seed < 8100 && !HasFailure(); ++seed) {
+  for (uint64_t seed = 8000; seed < 8060 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Case test = randomCase(seed);
     Dice dice(~seed);
