@@ -3,6 +3,7 @@
 #include "runtime/support/stack.h"
 
 #include <llvm/Support/ErrorHandling.h>
+#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -11,6 +12,10 @@
 #include <utility>
 
 #include "runtime/support/error.h"
+
+// Null unless AddressSanitizer is linked in, which must be told of each change of stacks.
+#pragma weak __sanitizer_start_switch_fiber
+#pragma weak __sanitizer_finish_switch_fiber
 
 namespace spk {
 namespace {
@@ -40,11 +45,17 @@ thread_local llvm::function_ref<void()> currentWork;
 thread_local std::exception_ptr failure;
 
 void doWork() {
+  const void* callerBase = nullptr;
+  size_t callerBytes = 0;
+  if (__sanitizer_finish_switch_fiber)
+    __sanitizer_finish_switch_fiber(nullptr, &callerBase, &callerBytes);
   try {
     currentWork();
   } catch (...) {
     failure = std::current_exception();
   }
+  if (__sanitizer_start_switch_fiber)
+    __sanitizer_start_switch_fiber(nullptr, callerBase, callerBytes);
 }
 
 /// LLVM's containers would abort.
@@ -69,7 +80,11 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
 
   currentWork = work;
   lowestAddress = reinterpret_cast<uintptr_t>(stack.base) + kReserveBytes;
+  void* saved = nullptr;
+  if (__sanitizer_start_switch_fiber)
+    __sanitizer_start_switch_fiber(&saved, stack.base, kStackBytes);
   swapcontext(&caller, &callee);
+  if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(saved, nullptr, nullptr);
   lowestAddress = 0;
   if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
 }
