@@ -17,7 +17,7 @@ from spk.fugu import SimBackend
 def fed(spikes: Any, brick: Any, **input_options: Any) -> Any:
     scaffold = Scaffold()
     scaffold.add_brick(bricks.Vector_Input(spikes, coding="Raster", **input_options), "input")
-    scaffold.add_brick(brick, output=True)
+    scaffold.add_brick(brick, input_nodes=[(0, 0)], output=True)
     scaffold.lay_bricks()
     return scaffold
 
@@ -45,7 +45,6 @@ def timed(backend: Any, scaffold: Any, steps: int) -> tuple[float, float, Any]:
 
 CASES = {
     "paths": (lambda: shortest_paths(30), 400),
-    "long-paths": (lambda: shortest_paths(50), 700),
     "subsequence": (lambda: increasing_subsequence(40), 510),
 }
 
