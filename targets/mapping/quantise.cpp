@@ -165,10 +165,13 @@ class Quantiser {
     if (leaks) prepareLeak();
     if (!leaks && !tuned_) capExcitation();
     if (!leaks && !probed_[id_]) capInhibition();
+    const bool onlySpikesMatter = !leaks && !tuned_ && !probed_[id_] && !neuron_.subtracts;
+    const bool silenced = onlySpikesMatter && roundUpIfSilenced();
     gatherWeights();
     gather(neuron_.bias, values_.bias(id_));
-    numbers_.insert(numbers_.end(), initials_.begin(), initials_.end());
     numbers_.push_back(neuron_.reset);
+    const bool offGrid = onlySpikesMatter && startsOffGrid();
+    if (!offGrid) numbers_.insert(numbers_.end(), initials_.begin(), initials_.end());
     if (leaks) {
       roundUnit();
     } else {
@@ -178,12 +181,40 @@ class Quantiser {
     }
     storeWeights();
     storeThreshold(0, {0, 0});
-    storeInitials([&](double initial) { return inUnits(initial); });
+    storeInitials([&](double initial) {
+      if (!offGrid) return inUnits(initial);
+      const double gap = unitsBelow(neuron_.threshold, initial, model().unit);
+      return result().threshold - static_cast<int64_t>(gap);
+    });
     result().reset = inUnits(neuron_.reset);
     result().bias = inUnits(neuron_.bias);
     if (tunableBias_) addDial(*tunableBias_, Field::Bias, id_, inUnits(values_.bias(id_)));
     lowerFarThreshold();
-    if (!leaks && !probed_[id_]) weakenInhibition();
+    if (!leaks && !probed_[id_]) weakenInhibition(silenced);
+  }
+
+  /// An initial voltage such as 0.1 need not be whole: only its distance from the threshold counts.
+  bool startsOffGrid() const {
+    const std::optional<double> unit = exactUnit(numbers_);
+    return unit && !exactUnit(initials_) && std::ranges::all_of(initials_, [&](double initial) {
+             return !isCloseCall(neuron_.threshold - initial, *unit) &&
+                    std::abs(initial) <= *unit * mapping_.chip.maxArrivals;
+           });
+  }
+
+  /// Some neurons fire at each excitation until an inhibition silences them. Weights such as 1.1
+  /// may then be rounded up, under a guard that the silence lasts.
+  bool roundUpIfSilenced() {
+    gatherWeights();
+    if (neuron_.bias != 0 || values_.probability(id_).low < 1 || exactUnit(numbers_)) return false;
+    const auto [least, most] = std::ranges::minmax(numbers_);
+    const double lowest = std::min(std::ranges::min(initials_), neuron_.reset);
+    const auto decides = [&](double weight) {
+      return weight < 0 ? weight < -kFar * std::ceil(most) : lowest + weight > neuron_.threshold;
+    };
+    if (least >= 0 || !std::ranges::all_of(numbers_, decides)) return false;
+    for (Term& term : terms_) term.weight = std::ceil(term.weight);
+    return true;
   }
 
   /// A chip leaks at the start of a tick and the source at the end, and a chip's threshold cannot
@@ -256,7 +287,7 @@ class Quantiser {
 
   /// Inhibition beyond the chip's range mostly means "never again". A weaker one does as well
   /// unless the neuron then fires, which a guard catches.
-  void weakenInhibition() {
+  void weakenInhibition(bool silenced) {
     const auto guard = [&](NeuronId pre, Tick delay) {
       mapping_.map.guards.push_back({pre, id_, delay, Guard::Reason::WeakenedInhibition});
       model().weakened = true;
@@ -266,10 +297,10 @@ class Quantiser {
     };
     const int64_t sharers = std::ranges::count_if(terms_, isTooStrong) + 1;
     for (const Term& term : terms_) {
-      if (!isTooStrong(term)) continue;
       ChipSynapse& synapse = network_.synapses[term.synapse];
-      synapse.weight = -std::max<int64_t>(mapping_.chip.maxArrivals / sharers, 1);
-      guard(synapse.pre, synapse.delay);
+      const bool tooStrong = isTooStrong(term);
+      if (tooStrong) synapse.weight = -std::max<int64_t>(mapping_.chip.maxArrivals / sharers, 1);
+      if (tooStrong || (silenced && synapse.weight < 0)) guard(synapse.pre, synapse.delay);
     }
     const int64_t lowest = network_.thresholdRange(id_).high - mapping_.chip.maxThreshold;
     const bool onlyResetIsFar = result().reset < lowest && network_.initialRange(id_).low >= lowest;

@@ -49,7 +49,7 @@ def rows(table):
     return list(zip(table.time, table.neuron_number, strict=True))
 
 
-def test_the_traces_of_fugus_simulator(shared, target="sim"):
+def test_the_traces_of_fugus_simulator(shared, target):
     cases = sorted((shared / "fugu").glob("*/network.json"))
     assert cases
     for path in cases:
@@ -63,7 +63,12 @@ def test_the_traces_of_fugus_simulator(shared, target="sim"):
         graph.add_edges_from((link["source"], link["target"], link) for link in data["links"])
         spikes = [[name for name in times if step in times[name]] for step in range(steps)]
         backend = Backend(target=target)
-        backend.compile(scaffold_of(graph, list(times), spikes, []), {"record": "all"})
+        scaffold = scaffold_of(graph, list(times), spikes, [])
+        if target != "sim" and any(0 < node.get("decay", 0) < 1 for node in data["nodes"]):
+            with pytest.raises(spk.Error, match="its decay is"):
+                backend.compile(scaffold)
+            continue
+        backend.compile(scaffold, {"record": "all"})
         names = list(graph)
         with open(path.parent / "expected.csv") as file:
             expected = [(int(row["time"]), row["neuron"]) for row in csv.DictReader(file)]
@@ -134,3 +139,37 @@ def test_wrong_use(counter):
     counter.graph.add_edge("half", "in")
     with pytest.raises(spk.Error, match="which is an input"):
         SimBackend().compile(counter)
+
+
+@pytest.mark.parametrize("chip", spk.TARGETS[1:])
+@pytest.mark.filterwarnings("ignore:.*can never fire")
+def test_a_chip_keeps_first_voltages_such_as_fugus(chip):
+    rng = np.random.default_rng(5)
+    network = spk.from_scipy(
+        rng.integers(-2, 4, (60, 60)) * (rng.random((60, 60)) < 0.05) / 2,
+        threshold=rng.integers(0, 8, 60) / 4,
+        initial=rng.choice([0.1, -0.01, 0.3, 1.7, -2.2], 60),
+        reset=rng.integers(-2, 1, 60),
+    )
+    expected = spk.run(network, steps=40, record=True).spikes
+    spikes = spk.run(network, steps=40, record=True, target=chip).spikes
+    assert len(expected) > 100
+    np.testing.assert_equal([spikes.time, spikes.neuron], [expected.time, expected.neuron])
+
+
+@pytest.mark.parametrize("chip", spk.TARGETS[1:])
+def test_a_chip_keeps_a_neuron_that_silences_itself_while_the_silence_lasts(chip):
+    program = spk.compile(
+        """
+        input x = spikes([3], steps: 400)
+        population vertex { threshold: 1 }
+        connect x -> vertex { weight: 1.1 }
+        connect vertex -> vertex { weight: -200 }
+        output fired = times(vertex)
+        """,
+        target=chip,
+    )
+    assert program.run({"x": range(3, 90)})["fired"].tolist() == [4]
+    # The model fires again after 183 more arrivals, and the chip sooner.
+    with pytest.raises(spk.Error, match="vertex"):
+        program.run({"x": range(3, 390)})
