@@ -8,6 +8,7 @@
 // new lines. If axons are kept free, the axon-heavy clusters go first, and the rest fill the gaps.
 #include <algorithm>
 
+#include "targets/truenorth/lowering/candidates.h"
 #include "targets/truenorth/lowering/passes.h"
 
 namespace spk::truenorth {
@@ -24,21 +25,26 @@ using TypeMap = std::array<uint8_t, kAxonTypes>;
 /// For each of a unit's weights and each type, the taps that would then find an axon.
 using Savings = std::array<std::array<int, kAxonTypes>, kAxonTypes>;
 
-TypeMap chooseTypes(const Savings& savings, int slots) {
-  TypeMap best{};
-  int most = -1;
-  for (int code = 0; slots > 1 && code < slots * slots * slots * slots; ++code) {
+/// The maps that give each of a unit's weights at least one type.
+std::vector<TypeMap> typeMapsFor(int slots) {
+  std::vector<TypeMap> maps;
+  for (int code = 0; code < slots * slots * slots * slots; ++code) {
     TypeMap map;
     int served = 0;
-    int saved = 0;
     for (int type = 0, rest = code; type < kAxonTypes; ++type, rest /= slots) {
       map[type] = rest % slots;
       served |= 1 << map[type];
-      saved += savings[map[type]][type];
     }
-    if (served + 1 == 1 << slots && saved > most) std::tie(most, best) = std::pair(saved, map);
+    if (served + 1 == 1 << slots) maps.push_back(map);
   }
-  return best;
+  return maps;
+}
+
+TypeMap chooseTypes(const Savings& savings, int slots) {
+  static const std::array kMaps = {typeMapsFor(1), typeMapsFor(2), typeMapsFor(3), typeMapsFor(4)};
+  return std::ranges::max(kMaps[std::max(slots - 1, 0)], {}, [&](const TypeMap& map) {
+    return savings[map[0]][0] + savings[map[1]][1] + savings[map[2]][2] + savings[map[3]][3];
+  });
 }
 
 class Packer {
@@ -52,14 +58,10 @@ class Packer {
         mixes_(axonsKept > 0),
         vacancies_(emptyCore, axonsKept),
         lastAxon_(circuit.lines.size(), kNoAxon),
+        candidates_(circuit.units.size(), clusters.readers),
         placedReaders_(circuit.lines.size()),
-        placed_(circuit.units.size()),
-        shared_(circuit.units.size()),
-        lineCounts_(circuit.units.size()) {
+        placed_(circuit.units.size()) {
     packing_.axonOfTap.resize(circuit.taps.size());
-    for (size_t line = 0; line < circuit.lines.size(); ++line) {
-      for (const UnitId reader : clusters.readers[line]) ++lineCounts_[reader];
-    }
   }
 
   Packing run() {
@@ -98,10 +100,8 @@ class Packer {
   }
 
   void open(size_t index) {
-    for (const UnitId unit : candidates_) shared_[unit] = 0;
-    for (const UnitId unit : refused_) shared_[unit] = 0;
     candidates_.clear();
-    refused_.clear();
+    refusals_ = 0;
     packing_.cores.resize(vacancies_.cores());
     if (index == open_) return;
     for (const auto& axon : core().axons) lastAxon_[axon.line] = kNoAxon;
@@ -121,21 +121,11 @@ class Packer {
     for (const UnitId seed : units) {
       while (!placed_[seed]) {
         const bool grows = !candidates_.empty();
-        const UnitId unit = grows ? takeCandidate() : seed;
+        const UnitId unit = grows ? candidates_.take() : seed;
         if (tryToAdd(unit, spansCores)) continue;
-        refused_.push_back(unit);
-        if (!grows || refused_.size() == kPatience) open(vacancies_.nextFit(room));
+        if (!grows || ++refusals_ == kPatience) open(vacancies_.nextFit(room));
       }
     }
-  }
-
-  UnitId takeCandidate() {
-    const auto best = std::ranges::min_element(candidates_, {}, [&](UnitId unit) {
-      return (lineCounts_[unit] - shared_[unit]) * 2 * kCoreSize - shared_[unit];
-    });
-    const UnitId unit = *best;
-    candidates_.erase(best);
-    return unit;
   }
 
   /// Tells a core's worth of the line's readers that it has come to this core.
@@ -145,8 +135,8 @@ class Packer {
     for (size_t i = placed; i < std::min<size_t>(readers.size(), placed + kCoreSize); ++i) {
       if (placed_[readers[i]]) {
         std::swap(readers[i], readers[placed++]);
-      } else if (shared_[readers[i]]++ == 0) {
-        candidates_.push_back(readers[i]);
+      } else {
+        candidates_.attract(readers[i]);
       }
     }
   }
@@ -230,13 +220,11 @@ class Packer {
   size_t open_ = 0;
   std::vector<int16_t> lastAxon_;
   std::array<int16_t, kCoreSize> earlierAxon_{};
-  std::vector<UnitId> candidates_;
-  std::vector<UnitId> refused_;
+  Candidates candidates_;
+  int refusals_ = 0;
 
   std::vector<uint32_t> placedReaders_;  ///< So many at the front of each line's are placed.
   std::vector<bool> placed_;
-  std::vector<int> shared_;  ///< How many of each candidate's lines the open core has.
-  std::vector<int> lineCounts_;
 };
 
 }  // namespace
