@@ -4,12 +4,12 @@
 #include "compiler/debug/why.h"
 #include "compiler/eval/params.h"
 #include "compiler/values/printing.h"
-#include "targets/truenorth/run_model.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/debugger.h"
 #include "tools/cli/long_runs.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
+#include "tools/cli/truenorth_model.h"
 #include "tools/recording/saved_outputs.h"
 #include "tools/report/report.h"
 
@@ -96,36 +96,6 @@ void runAndPrint(Job& job, const RunFlags& flags, RunRequest request, double bui
     terminal.print(fmt::format("saved in '{}': --resume goes on", flags.checkpoint.path.string()));
 }
 
-/// A model that IBM's tools wrote has no source: it takes spikes, and gives those of its output
-/// pins.
-void runTrueNorthModel(const RunFlags& flags, Terminal& terminal) {
-  if (!flags.steps)
-    throw Error(Fault::Run, "a TrueNorth model does not say how long to run")
-        .at({flags.files.front()})
-        .help("give --steps N");
-  const std::filesystem::path& path = flags.recording.spikes;
-  truenorth::ModelRun model{.model = flags.files.front(),
-                            .ticks = *flags.steps,
-                            .format = hasExtension(path, ".sfto") ? truenorth::SpikeFormat::Sfto
-                                                                  : truenorth::SpikeFormat::Csv,
-                            .chip = flags.options.targetOptions.chip,
-                            .seed = flags.options.seed,
-                            .threads = flags.options.threads};
-  if (!flags.stimulus.empty()) model.stimulus = flags.stimulus;
-  truenorth::ModelRunStats done;
-  const auto run = [&](llvm::raw_ostream& out) {
-    done = truenorth::runModel(model, out, terminal);
-  };
-  path.empty() ? run(flags.json ? llvm::nulls() : llvm::outs()) : writeFile(path, run);
-
-  const RunResult result{recordOf({{"output_spikes", done.outputSpikes}}),
-                         {done.neurons, done.synapses, *flags.steps, done.spikes,
-                          done.synapticEvents, done.runSeconds, done.cost}};
-  llvm::outs().flush();
-  flags.json ? printJson(result, done.buildSeconds, llvm::outs())
-             : terminal.print(describe(result.stats));
-}
-
 bool debugs(const RunFlags& flags) { return flags.debug || !flags.why.empty(); }
 
 /// Sets what follows from the flags.
@@ -149,9 +119,7 @@ PreparedJob prepare(RunFlags flags, Console& console) {
 
 int run(const RunFlags& flags, cluster::Team* team, Terminal& terminal) {
   if (flags.test) return runTests(flags, terminal);
-  if (hasExtension(flags.files.front(), ".json") && truenorth::isModelFile(flags.files.front())) {
-    if (!flags.checkpoint.path.empty())
-      throw Error(Fault::Target, "a TrueNorth model has no checkpoints").at({flags.files.front()});
+  if (runsTrueNorthModel(flags)) {
     runTrueNorthModel(flags, terminal);
     return 0;
   }
