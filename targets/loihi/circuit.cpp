@@ -18,6 +18,7 @@ Circuit::Circuit(const Configuration& configuration, uint32_t neurons)
     neuronOf.push_back(NeuronId{neuron});
   }
   addRoutes();
+  contacts.insert(contacts.end(), kShortAxon, Contact());
 }
 
 void Circuit::addCore(const Core& core) {
@@ -58,6 +59,10 @@ void Circuit::addRoutes() {
     uint32_t core;
     int32_t id;
   };
+  size_t synapses = 0;
+  for (const Core& core : configuration.cores) synapses += core.synapses.size();
+  contacts.reserve(synapses + kShortAxon);
+
   const std::vector<int> coreAt = configuration.coresByPlace();
   Buffer<Axon> axons;
   const auto add = [&](uint32_t sender, int32_t chipId, int32_t coreId, int32_t axonId) {
@@ -124,7 +129,8 @@ void Circuit::writeWeight(uint32_t core, const Slot& slot, int64_t value) {
   const uint32_t start = axonStarts_[core][axon - target.synapseMap.begin()];
   if (start == kUnset) return;
   const SynapseFmt& format = target.formatOf(target.synapses[slot.index]);
-  const int32_t wgt = slot.digitsOf(value) * format.step() * (slot.scale < 0 ? -1 : 1);
+  const int32_t wgt = slot.digitsOf(value) * format.step() *
+                      (format.fanoutType == SynapseFmt::kInhibitory ? -1 : 1);
   contacts[start + slot.index - axon->synapsePtr].weight =
       static_cast<int16_t>(format.weightOf(wgt));
 }

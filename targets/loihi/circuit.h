@@ -14,6 +14,9 @@ struct Contact {
   uint16_t delay;  ///< In ticks.
 };
 
+/// This many contacts can be read from the start of any axon.
+constexpr uint32_t kShortAxon = 16;
+
 /// One message of a spike.
 struct Route {
   uint32_t core;

@@ -14,7 +14,7 @@ namespace {
 using namespace mapping;
 
 /// What is done about a neuron that needs more axons than a core has. Each includes those before.
-enum class Remedy : uint8_t { None, SplitFanOut, AlignFanIn };
+enum class Remedy : uint8_t { None, SplitFanOut, AlignDelays, GateTunableWeights };
 
 ChipTraits traitsOf(const Chip& chip) {
   return {
@@ -48,20 +48,6 @@ int chooseDelayBits(const Mapping& mapping, const Timing& timing, const CoreLimi
     if (added == 0 || limits.longestDelayWith(bits) == limits.longestDelay) break;
   }
   return best;
-}
-
-/// A pooled neuron needs axons for each of its delays. With a relay on the way, all those are 1.
-void alignFanIn(ChipNetwork& network, const CoreLimits& limits) {
-  const Lists<SynapseId> incoming = network.incoming();
-  for (size_t id = 0; id < incoming.size(); ++id) {
-    if (std::ssize(incoming[id]) <= limits.mostSenders()) continue;
-    for (const SynapseId synapse : incoming[id]) {
-      const NeuronId sender = network.synapses[synapse].pre;
-      const Tick early = network.synapses[synapse].delay - 1;
-      if (early > 0)
-        network.reroute(synapse, network.addRepeater(Role::Relay, sender, early), early);
-    }
-  }
 }
 
 Configuration lay(const Mapping& mapping, Layout& layout, const Chip& chip) {
@@ -113,10 +99,13 @@ std::unique_ptr<LoihiImage> LoihiImage::compile(Program program, const TargetOpt
         remedy != Remedy::None ? kFewestDelayBits : chooseDelayBits(mapping, timing, chip.core);
     addDelayLines(mapping, timing, chip.core.longestDelayWith(delayBits));
     addSplitters(mapping, timing);
-    if (remedy == Remedy::AlignFanIn) alignFanIn(mapping.network, chip.core);
+    Digits digits;
+    if (remedy >= Remedy::GateTunableWeights)
+      digits = gateTunableWeights(mapping.network, chip.core);
+    if (remedy >= Remedy::AlignDelays) alignDelays(mapping.network, chip.core);
     console.throwIfInterrupted();
 
-    Layout layout(mapping, chip, delayBits, probed);
+    Layout layout(mapping, chip, delayBits, probed, std::move(digits));
     try {
       Configuration configuration = lay(mapping, layout, chip);
       configuration.copies = copiesFor(configuration, program.manifest);
@@ -125,8 +114,9 @@ std::unique_ptr<LoihiImage> LoihiImage::compile(Program program, const TargetOpt
       return std::make_unique<LoihiImage>(std::move(configuration), std::move(map),
                                           std::move(program.manifest));
     } catch (const NeuronTooLarge&) {
-      if (remedy == Remedy::AlignFanIn) throw;
-      remedy = remedy == Remedy::None ? Remedy::SplitFanOut : Remedy::AlignFanIn;
+      if (remedy == Remedy::GateTunableWeights) throw;
+      remedy = static_cast<Remedy>(static_cast<int>(remedy) + 1);
+      timing.spare = remedy == Remedy::GateTunableWeights ? 1 : 0;
       timing.maxFanOut = layout.safeFanOut();
     }
   }

@@ -85,7 +85,7 @@ class Wiring {
       core.synapseFmt.push_back(synapses_.formatOf(piece.format, core.cxCfg.size()));
       formatId = static_cast<int32_t>(core.synapseFmt.size());
     }
-    if (network_.find(Register::Field::Weight, arrival.synapse)) {
+    if (synapses_.isTunable(arrival.synapse)) {
       core.slots.push_back(synapses_.slotOf(arrival.synapse, piece, core.synapses.size()));
     }
     const int32_t wgt = piece.mantissa * core.synapseFmt[formatId - 1].step();

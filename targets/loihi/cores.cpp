@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
@@ -29,6 +30,7 @@ Cores::Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<Act
       anyNoisy_(
           std::ranges::any_of(traits_, [](const BankTraits& bank) { return bank.noisy != 0; })),
       outcomes_(traits_.size()),
+      eventful_(traits_.size()),
       ringMask_(std::bit_ceil(circuit.longestDelay + 1U) - 1),
       rowLength_(llvm::alignTo(traits_.size(), sizeof(uint64_t))),
       due_((ringMask_ + 1) * rowLength_) {}
@@ -54,22 +56,28 @@ Tick Cores::nextEvent(Tick now) {
   return pending_ == 0 ? kNever : now + std::countr_zero(std::rotr(pending_, now & 63));
 }
 
+/// A loop for each short axon would mostly be mispredicted, so their contacts are first put in one
+/// row, by copies of a fixed size.
 void Cores::send(Tick tick, std::span<const NeuronId> senders) {
-  const Contact* contacts = circuit_.contacts.data();
+  constexpr size_t kRow = 512;
+  std::array<Contact, kRow + kShortAxon> row;
+  size_t filled = 0;
+  const Contact* const contacts = circuit_.contacts.data();
+  const uint32_t firstCore = firstCore_;
+  const size_t cores = activity_.size();
   for (const NeuronId sender : senders) {
-    // Routes that follow each other in memory are delivered as one.
-    uint32_t start = 0;
-    uint32_t end = 0;
-    for (const Route& route : circuit_.routes[sender]) {
-      if (route.core - firstCore_ >= activity_.size()) continue;
-      if (route.firstContact != end) {
-        deliver({contacts + start, contacts + end}, tick);
-        start = route.firstContact;
+    for (const auto [core, first, count] : circuit_.routes[sender]) {
+      if (core - firstCore >= cores) continue;
+      if (count > kShortAxon) {
+        deliver({contacts + first, count}, tick);
+        continue;
       }
-      end = route.firstContact + route.contacts;
+      std::memcpy(&row[filled], contacts + first, kShortAxon * sizeof(Contact));
+      filled += count;
+      if (filled >= kRow) deliver({row.data(), std::exchange(filled, 0)}, tick);
     }
-    deliver({contacts + start, contacts + end}, tick);
   }
+  deliver({row.data(), filled}, tick);
 }
 
 inline void Cores::deliver(std::span<const Contact> contacts, Tick tick) {
@@ -117,20 +125,34 @@ inline void Cores::listDueBanks(Tick tick) {
 }
 
 inline void Cores::takeOutcomes(Tick tick) {
-  fired_.clear();
   uint8_t* const dueNext = due_.data() + ((tick + 1) & ringMask_) * rowLength_;
-  const BankOutcome* next = outcomes_.data();
+  uint8_t* const lasting = lasting_.data();
+  uint32_t* const eventful = eventful_.data();
+  const std::span<const uint32_t> banks = dueBanks_;
+  const BankOutcome* const outcomes = outcomes_.data();
+  size_t events = 0;
   bool settled = true;
-  for (const uint32_t bank : dueBanks_) {
-    const BankOutcome outcome = *next++;
-    Activity& activity = activity_[traits_[bank].core - firstCore_];
-    activity.lasting += outcome.lasting - std::exchange(lasting_[bank], outcome.lasting);
-    activity.passing += outcome.active - outcome.lasting;
-    dueNext[bank] |= outcome.settled ? 0 : 1;
-    settled &= outcome.settled;
-    if ((outcome.fired | outcome.wrapped) != 0) takeSpikes(bank, outcome, tick);
+  for (uint32_t index = 0; index < banks.size();) {
+    const uint32_t core = traits_[banks[index]].core;
+    const uint32_t end = (circuit_.firstCompartment[core + 1] - first_) / kBankSize;
+    Activity activity = activity_[core - firstCore_];
+    for (; index < banks.size() && banks[index] < end; ++index) {
+      const uint32_t bank = banks[index];
+      const BankOutcome outcome = outcomes[index];
+      activity.lasting += outcome.lasting - std::exchange(lasting[bank], outcome.lasting);
+      activity.passing += outcome.active - outcome.lasting;
+      dueNext[bank] |= outcome.settled ? 0 : 1;
+      settled &= outcome.settled;
+      // No branch, as it could not be predicted.
+      eventful[events] = index;
+      events += (outcome.fired | outcome.wrapped) != 0 ? 1 : 0;
+    }
+    activity_[core - firstCore_] = activity;
   }
   if (!settled) pending_ |= bitOf(tick + 1);
+  fired_.clear();
+  for (const uint32_t index : std::span(eventful, events))
+    takeSpikes(banks[index], outcomes[index], tick);
 }
 
 inline void Cores::takeSpikes(uint32_t bank, BankOutcome outcome, Tick tick) {

@@ -72,6 +72,7 @@ class Cores final : public Kernel {
   Tick updatedAt_ = 0;
   std::vector<uint32_t> dueBanks_;
   std::vector<BankOutcome> outcomes_;
+  std::vector<uint32_t> eventful_;  ///< Those outcomes that have a spike or a wrap.
   std::vector<NeuronId> fired_;
 
   // Rings with a row for each coming tick, modulo their length, and in it an entry for each bank.

@@ -99,7 +99,7 @@ class SanafeWriter {
   }
 
   void writeEdges() const {
-    out_ << (circuit_.contacts.empty() ? "  edges: []\n" : "  edges:\n");
+    out_ << (circuit_.routes.itemCount() == 0 ? "  edges: []\n" : "  edges:\n");
     for (uint32_t sender = 0; sender < circuit_.neuronOf.size(); ++sender) {
       forEachContact(circuit_, sender, [&](const Contact& contact) {
         out_ << fmt::format("    - {} -> {}: [weight: {}, delay: {}]\n", nameOf(sender),

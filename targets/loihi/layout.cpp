@@ -9,7 +9,8 @@ namespace spk::loihi {
 
 using namespace mapping;
 
-Layout::Layout(const Mapping& mapping, const Chip& chip, int delayBits, std::vector<bool> probed)
+Layout::Layout(const Mapping& mapping, const Chip& chip, int delayBits, std::vector<bool> probed,
+               Digits digits)
     : network_(mapping.network),
       chip_(chip),
       delayBits_(delayBits),
@@ -17,7 +18,7 @@ Layout::Layout(const Mapping& mapping, const Chip& chip, int delayBits, std::vec
       incoming_(network_.incoming()),
       outgoing_(network_.outgoing()),
       compartments_(mapping, incoming_, chip.core),
-      synapses_(network_, incoming_, chip.core),
+      synapses_(network_, incoming_, chip.core, std::move(digits)),
       bundles_(network_.neurons.size()) {}
 
 size_t Layout::safeFanOut() const {

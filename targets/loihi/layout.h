@@ -10,8 +10,8 @@ namespace spk::loihi {
 class Layout final : public mapping::Capacity {
  public:
   /// Assumes all the shared passes, with delays for `delayBits`. `probed` marks source neurons.
-  Layout(const mapping::Mapping& mapping, const Chip& chip, int delayBits,
-         std::vector<bool> probed);
+  Layout(const mapping::Mapping& mapping, const Chip& chip, int delayBits, std::vector<bool> probed,
+         Digits digits);
 
   /// Makes room for every axon to another core to lead to another chip too.
   void expectOtherChips() { entriesToOtherCore_ = 2; }

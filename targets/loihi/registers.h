@@ -165,7 +165,7 @@ struct Slot {
   int32_t registerId, field, index, scale = 1, base = 0, shift = 0, mask = 255;
   SPK_FIELDS(Slot, SPK_FIELD(registerId), SPK_FIELD(field, kVth, kWgt), SPK_FIELD(index),
              SPK_FIELD(scale, -kUnit, kUnit), SPK_FIELD(base, -kMaxBias - 1, kMaxBias),
-             SPK_FIELD(shift, 0, 7), SPK_FIELD(mask, 0, 255))
+             SPK_FIELD(shift, 0, 14), SPK_FIELD(mask, 0, 255))
 
   int32_t digitsOf(int64_t value) const {
     return std::max<int64_t>(scale * value, 0) >> shift & mask;

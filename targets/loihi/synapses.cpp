@@ -21,8 +21,8 @@ int widthOf(uint64_t value) { return static_cast<int>(std::bit_width(value)); }
 }  // namespace
 
 Synapses::Synapses(const ChipNetwork& network, const Lists<SynapseId>& incoming,
-                   const CoreLimits& limits)
-    : network_(network), pooling_(network.neurons.size()) {
+                   const CoreLimits& limits, Digits digits)
+    : network_(network), digits_(std::move(digits)), pooling_(network.neurons.size()) {
   const int exponents = limits.synapseFormats / 2;
   for (int index = 0; index < exponents; ++index) {
     exponents_.push_back(index * kTopExponent / (exponents - 1));
@@ -83,6 +83,8 @@ Piece Synapses::highestPiece(int64_t weight) const {
 }
 
 Pieces Synapses::piecesOf(SynapseId id) const {
+  if (const auto digit = digits_.find(id); digit != digits_.end())
+    return {{0, digit->second.value}};
   const ChipSynapse& synapse = network_.synapses[id];
   const int32_t gain = gainOf(network_, synapse.post);
   Pieces pieces;
@@ -108,6 +110,11 @@ Pieces Synapses::piecesOf(SynapseId id) const {
 }
 
 Slot Synapses::slotOf(SynapseId synapse, Piece piece, int32_t index) const {
+  if (const auto digit = digits_.find(synapse); digit != digits_.end()) {
+    Slot slot = digit->second.slot;
+    slot.index = index;
+    return slot;
+  }
   const Register& weight = *network_.find(Register::Field::Weight, synapse);
   const int32_t scale =
       gainOf(network_, network_.synapses[synapse].post) * (piece.inhibits() ? -1 : 1);

@@ -12,8 +12,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
-#include "targets/loihi/registers.h"
-#include "targets/mapping/chip_network.h"
+#include "targets/loihi/hubs.h"
 
 namespace spk::loihi {
 
@@ -32,8 +31,11 @@ constexpr int kFormats = 16;
 class Synapses {
  public:
   Synapses(const mapping::ChipNetwork& network, const mapping::Lists<SynapseId>& incoming,
-           const CoreLimits& limits);
+           const CoreLimits& limits, Digits digits);
 
+  bool isTunable(SynapseId synapse) const {
+    return network_.find(mapping::Register::Field::Weight, synapse) || digits_.count(synapse) > 0;
+  }
   /// A tunable weight has a piece for each sign and group of digits that it may need.
   Pieces piecesOf(SynapseId synapse) const;
   /// Whether each of its pieces goes to an axon that is shared with other senders.
@@ -55,13 +57,11 @@ class Synapses {
  private:
   enum class Pooling : uint8_t { None, ByWeight, ByDigit };
 
-  bool isTunable(SynapseId synapse) const {
-    return network_.find(mapping::Register::Field::Weight, synapse) != nullptr;
-  }
   Piece highestPiece(int64_t weight) const;
   void pool(NeuronId neuron, std::span<const SynapseId> incoming, int64_t mostAxons);
 
   const mapping::ChipNetwork& network_;
+  Digits digits_;
   llvm::SmallVector<int, 8> exponents_;
   std::vector<Pooling> pooling_;
   llvm::DenseMap<uint32_t, int64_t> pooledAxons_;

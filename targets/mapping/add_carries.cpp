@@ -28,8 +28,9 @@ class Gate {
       const int64_t base = chooseBase();
       if (base == 1) return;
       const auto [low, high] = lowParts(base);
-      const bool affordable = !rangeIsDeclared && (high - low) / base <= kAffordableCarries;
-      const bool shrinks = width() / base + (high - low) / base + 2 < width();
+      const int64_t carries = (high - low) / base;
+      const bool affordable = !rangeIsDeclared && carries <= kAffordableCarries;
+      const bool shrinks = width() / base + carries + 2 < width();
       if (!shrinks || (!affordable && !isUnusable())) return;
       split(base);
     }

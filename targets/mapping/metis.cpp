@@ -1,6 +1,10 @@
-// METIS cuts graphs, not hypergraphs, so each net becomes some edges. A star around the sender suits
-// meshes. A ring through all the pins suits layers, where what counts is that a sender's targets
-// stay together. As far as time allows both are tried, with several seeds.
+// METIS cuts graphs, not hypergraphs, so each net becomes some edges. A star around the sender
+// suits meshes. A ring through all the pins suits layers, where what counts is that a sender's
+// targets stay together. As far as time allows both are tried, with several seeds.
+//
+// METIS also joins vertices along light edges, which hides the quiet seams of a profile. So one
+// more try first makes a single vertex of each busy cluster.
+#include <llvm/ADT/IntEqClasses.h>
 #include <metis.h>
 
 #include <algorithm>
@@ -19,6 +23,10 @@ namespace {
 constexpr size_t kLargestNet = 20'000;
 constexpr size_t kPinsInAllTries = 1'500'000;
 constexpr size_t kMostTries = 8;
+/// If this share of all pins takes a message, there is no structure for more tries to find.
+constexpr double kHopelessCut = 0.3;
+/// A busy net weighs this many typical ones.
+constexpr float kBusy = 8;
 
 enum class Figure : uint8_t { Star, Ring };
 
@@ -120,15 +128,22 @@ double costOf(const Hypergraph& graph, std::span<const uint32_t> partOf, uint32_
   double cost = 0;
   for (size_t net = 0; net < graph.pins.size(); ++net) {
     int spans = 0;
-    for (const uint32_t pin : graph.pins[net]) spans += std::exchange(lastNet[partOf[pin]], net) != net;
+    for (const uint32_t pin : graph.pins[net])
+      spans += std::exchange(lastNet[partOf[pin]], net) != net;
     cost += graph.weights[net] * (spans - 1);
   }
   return cost;
 }
 
-}  // namespace
+double highestCostOf(const Hypergraph& graph) {
+  double cost = 0;
+  for (size_t net = 0; net < graph.pins.size(); ++net) {
+    cost += graph.weights[net] * static_cast<double>(graph.pins[net].size() - 1);
+  }
+  return cost;
+}
 
-std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int32_t capacity) {
+std::vector<uint32_t> bestCut(const Hypergraph& graph, uint32_t parts, int32_t capacity) {
   // The source's own order is a candidate too: populations are often layers.
   std::vector<uint32_t> best = slice(graph.sizes, capacity, parts);
   // METIS prints complaints if a part could come out empty, as it can with few or large vertices.
@@ -142,16 +157,78 @@ std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int3
   constexpr size_t kPinsOfALayer = 8;
   const bool ringsFirst = graph.pins.itemCount() >= kPinsOfALayer * graph.pins.size();
   const size_t tries = std::clamp<size_t>(kPinsInAllTries / graph.pins.itemCount(), 1, kMostTries);
+  const double hopeless = kHopelessCut * highestCostOf(graph);
   double leastCost = costOf(graph, best, parts);
   for (size_t attempt = 0; attempt < tries && leastCost > 0; ++attempt) {
+    if (attempt > 0 && leastCost > hopeless) break;
     const Figure figure = (attempt % 4 == 1) == ringsFirst ? Figure::Star : Figure::Ring;
-    std::vector<uint32_t> partOf = cutOnce(graphOf(graph, figure), sizes, parts, imbalance, attempt + 1);
+    std::vector<uint32_t> partOf =
+        cutOnce(graphOf(graph, figure), sizes, parts, imbalance, attempt + 1);
     const double cost = costOf(graph, partOf, parts);
     if (cost >= leastCost) continue;
     leastCost = cost;
     best = std::move(partOf);
   }
   return best;
+}
+
+/// Joins the pins of busy nets, the busiest first, into clusters of at most `largest`.
+llvm::IntEqClasses busyClusters(const Hypergraph& graph, int64_t largest) {
+  std::vector<float> weights = graph.weights;
+  const auto median = weights.begin() + std::ssize(weights) / 2;
+  std::ranges::nth_element(weights, median);
+  std::vector<uint32_t> busy;
+  for (uint32_t net = 0; net < graph.pins.size(); ++net) {
+    if (graph.weights[net] >= kBusy * *median) busy.push_back(net);
+  }
+  std::ranges::stable_sort(busy, std::greater(), [&](uint32_t net) {
+    return graph.weights[net] / static_cast<float>(graph.pins[net].size());
+  });
+
+  llvm::IntEqClasses clusters(graph.sizes.size());
+  std::vector<int32_t> sizes = graph.sizes;
+  for (const uint32_t net : busy) {
+    for (const uint32_t pin : graph.pins[net]) {
+      const unsigned a = clusters.findLeader(graph.pins[net].front());
+      const unsigned b = clusters.findLeader(pin);
+      const int32_t together = sizes[a] + sizes[b];
+      if (a != b && together <= largest) sizes[clusters.join(a, b)] = together;
+    }
+  }
+  clusters.compress();
+  return clusters;
+}
+
+Hypergraph contract(const Hypergraph& graph, const llvm::IntEqClasses& clusters) {
+  Hypergraph result{std::vector<int32_t>(clusters.getNumClasses())};
+  for (uint32_t vertex = 0; vertex < graph.sizes.size(); ++vertex) {
+    result.sizes[clusters[vertex]] += graph.sizes[vertex];
+  }
+  NetBuilder nets(result);
+  for (size_t net = 0; net < graph.pins.size(); ++net) {
+    for (const uint32_t pin : graph.pins[net]) nets.pin(clusters[pin]);
+    nets.endNet(graph.weights[net]);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int32_t capacity) {
+  std::vector<uint32_t> plain = bestCut(graph, parts, capacity);
+  if (graph.pins.size() == 0) return plain;
+  const llvm::IntEqClasses clusters = busyClusters(graph, capacity / 6);
+  if (clusters.getNumClasses() == graph.sizes.size()) return plain;
+
+  const std::vector<uint32_t> coarse = bestCut(contract(graph, clusters), parts, capacity);
+  std::vector<uint32_t> clustered(graph.sizes.size());
+  std::vector<int64_t> filled(parts);
+  for (uint32_t vertex = 0; vertex < clustered.size(); ++vertex) {
+    clustered[vertex] = coarse[clusters[vertex]];
+    filled[clustered[vertex]] += graph.sizes[vertex];
+  }
+  const bool fits = std::ranges::max(filled) <= capacity + capacity / 32;
+  return fits && costOf(graph, clustered, parts) < costOf(graph, plain, parts) ? clustered : plain;
 }
 
 }  // namespace spk::mapping

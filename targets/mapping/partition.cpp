@@ -137,21 +137,14 @@ class Partitioner {
       vertexOf[id] = graph.sizes.size();
       graph.sizes.push_back(std::max(static_cast<int32_t>(shares_[id] * coreSize), 1));
     }
-    std::vector<uint32_t> lastNet(neurons.size(), kAbsent);
-    std::vector<uint32_t> pins;
+    NetBuilder nets(graph);
+    const auto pin = [&](uint32_t neuron) {
+      if (vertexOf[neuron] != kAbsent) nets.pin(vertexOf[neuron]);
+    };
     for (uint32_t sender = 0; sender < outgoing_.size(); ++sender) {
-      pins.clear();
-      const auto pin = [&](uint32_t vertex) {
-        if (vertex != kAbsent && std::exchange(lastNet[vertex], sender) != sender) {
-          pins.push_back(vertex);
-        }
-      };
-      pin(vertexOf[sender]);
-      for (const SynapseId id : outgoing_[sender]) pin(vertexOf[network_.synapses[id].post]);
-      if (pins.size() < 2) continue;
-      for (const uint32_t vertex : pins) graph.pins.add(vertex);
-      graph.pins.endList();
-      graph.weights.push_back(network_.neurons[sender].activity);
+      pin(sender);
+      for (const SynapseId id : outgoing_[sender]) pin(network_.synapses[id].post);
+      nets.endNet(network_.neurons[sender].activity);
     }
     return graph;
   }

@@ -68,6 +68,29 @@ def test_the_table_has_each_resource(spk):
     assert table["spike probes"] == (1, 2048)
 
 
+def test_a_profile_keeps_busy_synapses_within_a_core(spk):
+    source = spk.source("""
+        let side = 48
+        population cell[side, side] { decay: 1, threshold: 9 * (arange(side)[:, null] % 4 != 0) }
+        input x = spikes(arange(20))
+        connect x -> cell[:, 0]
+        connect cell[:, :-1] -> cell[:, 1:]
+        connect cell[:-1] -> cell[1:]
+        connect cell[1:] -> cell[:-1]
+        stop after 80
+    """)
+
+    def busy_rows_cut(*arguments):
+        cores = image_of(spk, source, *arguments)["n2Cores"]
+        core_of = {id: n for n, core in enumerate(cores) for id in core["labels"]["neuron"]}
+        rows = [range(48 * row, 48 * row + 48) for row in range(0, 48, 4)]
+        return sum(len({core_of[id] for id in row}) > 1 for row in rows)
+
+    spk.run(source, "--spikes", "spikes.csv")
+    assert busy_rows_cut() > 0
+    assert busy_rows_cut("--profile", "spikes.csv") == 0
+
+
 def test_a_pinned_population_has_its_core(spk):
     source = spk.source("""
         population clock { initial: 1, core: 130 }

@@ -52,6 +52,10 @@ TEST(RandomNetworks, HubsOnCoresWithFewAxons) {
         R"({"core": {"inputAxons": 16, "outputAxons": 32}})");
 }
 
+TEST(RandomNetworks, HubsWithTunableWeights) {
+  check(3, {.steps = 60, .hubInputs = 500, .tunables = true}, R"({"core": {"inputAxons": 32}})");
+}
+
 TEST(RandomNetworks, HubsWith20000InputsAndOutputs) {
   const NetworkRecipe hubs{.maxDelay = 60, .steps = 80, .hubInputs = 20'000, .hubOutputs = 20'000};
   check(1, hubs);
