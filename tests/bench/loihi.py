@@ -103,19 +103,21 @@ def traffic(network: Network, places: Ids) -> tuple[int, int]:
 
 
 def print_quality(rng: np.random.Generator, road_file: Path, folder: Path) -> None:
-    print("| Network | Cores | Bound | Messages | Hops | Hops in order |")
+    print("| Network | Cores | Bound | Hops | Hops in order | Messages |")
     for name, network in shuffled_graphs(rng, road_file):
         compile_tables(network, folder)
         places = places_in(json.loads((folder / "image.json").read_text()))
         in_order = np.arange(places.size) // COMPARTMENTS
-        row = [np.unique(places).size, in_order[-1] + 1, *traffic(network, places)]
-        print("|", name, *(f"| {x:,}" for x in [*row, traffic(network, in_order)[1]]), "|")
+        messages, hops = traffic(network, places)
+        cores = [np.unique(places).size, in_order[-1] + 1]
+        row = [*cores, hops, traffic(network, in_order)[1], messages]
+        print("|", name, *(f"| {x:,}" for x in row), "|")
 
 
-def print_growth(rng: np.random.Generator, scales: list[float], folder: Path) -> None:
+def print_growth(scales: list[float], folder: Path) -> None:
     print("| Neurons | Seconds | Peak GB | Image MB |")
     for scale in scales:
-        network = wavefront(rng, scale)
+        network = wavefront(np.random.default_rng(0), scale)
         seconds, peak = compile_tables(network, folder)
         size = (folder / "image.json").stat().st_size / 1e6
         print(f"| {network.neurons['bias'].size:,} | {seconds} | {peak:.2f} | {size:.0f} |")
@@ -127,12 +129,11 @@ def main() -> None:
     parser.add_argument("--roads", type=Path, default=ROME, help="a DIMACS graph")
     parser.add_argument("--scales", type=float, nargs="+", default=[0.25, 0.5, 1])
     options = parser.parse_args()
-    rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         if options.table == "quality":
-            print_quality(rng, options.roads, Path(folder))
+            print_quality(np.random.default_rng(0), options.roads, Path(folder))
         else:
-            print_growth(rng, options.scales, Path(folder))
+            print_growth(options.scales, Path(folder))
 
 
 if __name__ == "__main__":
