@@ -1,3 +1,6 @@
+#include "compiler/nir/import.h"
+#include "compiler/nir/stimulus.h"
+#include "compiler/nir/writer.h"
 #include "compiler/passes/printing.h"
 #include "compiler/readers/node_link.h"
 #include "compiler/readers/text_file.h"
@@ -45,7 +48,7 @@ class Compilation {
   Compilation(const CompileFlags& flags, Terminal& terminal)
       : flags_(flags),
         terminal_(terminal),
-        job_(flags.files.front(), optionsFor(flags), terminal) {}
+        job_(flags.files.front(), optionsFor(flags), terminal, nirRequestFor(flags)) {}
 
   void run() {
     std::error_code ignored;
@@ -63,6 +66,13 @@ class Compilation {
     options.target = nullptr;  // That makes `run` and `load` errors: an image cannot hold them.
     options.keepsSource = !flags.report.empty();
     return options;
+  }
+
+  static nir::Request nirRequestFor(const CompileFlags& flags) {
+    nir::Request request = flags.nir;
+    if (!flags.stimulus.empty()) request.stimulus = nir::readStimulus(flags.stimulus);
+    if (flags.emit == "nir" && !nir::isNirFile(flags.files.front())) request.dt.reset();
+    return request;
   }
 
   Program lower() {
@@ -110,6 +120,7 @@ class Compilation {
     if (form == "dot") return drawScaffold(*job_.evaluate(), out);
     if (form == "network") return printNetwork(lower(), out);
     if (form == "networkx") return writeNodeLink(lower(), out);
+    if (form == "nir") return nir::writeNir(lower(), flags_.nir.dt, out);
     if (form == "docs") {
       out << documentationOf(sourceIn(flags_.files.front()));
     } else if (!compile().emit(form, out)) {

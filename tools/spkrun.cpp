@@ -3,6 +3,8 @@
 #include "compiler/debug/patterns.h"
 #include "compiler/debug/why.h"
 #include "compiler/eval/params.h"
+#include "compiler/nir/import.h"
+#include "compiler/nir/stimulus.h"
 #include "compiler/values/printing.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/debugger.h"

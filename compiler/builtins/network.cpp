@@ -1,6 +1,7 @@
 // Built-ins for inputs, settings and observers.
 #include "compiler/builtins/builtin.h"
 #include "compiler/eval/interpreter.h"
+#include "compiler/nir/import.h"
 #include "compiler/passes/inputs.h"
 #include "compiler/scaffold/deferred.h"
 #include "compiler/values/broadcast.h"
@@ -166,6 +167,13 @@ Value moment(Call call) {
   return linker.valueOf(linker.timeOf(call[0]));
 }
 
+Value addNir(Call call) {
+  nir::Request request{.subtracts = toTruth(call[4])};
+  if (call.has(3)) request.dt = toReal(call[3]);
+  return nir::addGraph(call.interpreter.pathOf(call[0]), request, *neuronsOf(call, 1).as<Array>(),
+                       std::clamp<int64_t>(toInteger(call[2]), 1, kOpenWindow), call.interpreter);
+}
+
 constexpr BuiltinDefinition kDefinitions[] = {
     {"spikes(times, steps?)", spikes, Effect::Network},
     {"value(values, max?, min?, nullable?)", value, Effect::Network},
@@ -183,6 +191,7 @@ constexpr BuiltinDefinition kDefinitions[] = {
     {"pulse(when)", [](Call call) { return pulseAt(call, call[0]); }, Effect::Network},
     {"moment(neuron)", moment, Effect::Network},
     {"junction(shape?)", junction, Effect::Network},
+    {"add_nir(path, inputs, steps, dt?, subtracts?)", addNir, Effect::Network},
     {"times(neurons)", observe<Probe::Kind::Times>, Effect::Network},
     {"first(neurons)", observe<Probe::Kind::First>, Effect::Network},
     {"last(neurons)", observe<Probe::Kind::Last>, Effect::Network},

@@ -15,10 +15,10 @@
 namespace spk::nir {
 namespace {
 
-constexpr std::array kTypeNames = {
-    "Input",  "Output",    "Identity",  "Affine",  "Linear", "Scale", "Conv1d",
-    "Conv2d", "SumPool2d", "AvgPool2d", "Flatten", "Delay",  "I",     "LI",
-    "CubaLI", "Threshold", "IF",        "LIF",     "CubaLIF"};
+constexpr std::array kTypeNames = {"Input",     "Output", "Identity", "Affine",    "Linear",
+                                   "Scale",     "Conv1d", "Conv2d",   "SumPool2d", "AvgPool2d",
+                                   "Flatten",   "Delay",  "I",        "LI",        "CubaLI",
+                                   "Threshold", "IF",     "LIF",      "CubaLIF"};
 constexpr int kNewestMajorVersion = 1;
 
 std::string_view textIn(const Tree& group, std::string_view field) {
@@ -239,7 +239,8 @@ Graph graphIn(const Tree& file, const Location& where, Console& console) {
   const Tree* top = file.find("node");
   if (!top) throw Error(Fault::Data, "this HDF5 file holds no NIR graph: it has no group 'node'");
   const llvm::StringRef version = textIn(file, "version");
-  if (int major = 0; llvm::to_integer(version.split('.').first, major) && major > kNewestMajorVersion) {
+  if (int major = 0;
+      llvm::to_integer(version.split('.').first, major) && major > kNewestMajorVersion) {
     throw Error(Fault::Data, "the file is from NIR {}; this spk reads versions up to {}.x",
                 version.str(), kNewestMajorVersion);
   }

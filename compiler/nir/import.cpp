@@ -5,6 +5,7 @@
 #include "compiler/nir/placement.h"
 #include "compiler/nir/stimulus.h"
 #include "compiler/scaffold/deferred.h"
+#include "runtime/support/files.h"
 
 namespace spk::nir {
 namespace {
@@ -103,7 +104,9 @@ class Importer {
         circuit_.addWire({NodeId(neuron), NodeId(total->words[0]), 1, 0}, {});
       totals.emplace_back(layer.name, observed(Probe::Kind::Count, total));
     }
-    for (auto [name, fields] : {std::pair{"times", &times}, {"counts", &counts}, {"values", &values},
+    for (auto [name, fields] : {std::pair{"times", &times},
+                                {"counts", &counts},
+                                {"values", &values},
                                 {"totals", &totals}}) {
       if (!fields->empty()) circuit_.addOutput({name, recordOf(std::move(*fields))});
     }
@@ -130,6 +133,10 @@ class Importer {
 };
 
 }  // namespace
+
+bool isNirFile(const std::filesystem::path& path) {
+  return hasExtension(path, ".nir") || hasExtension(path, ".h5") || hasExtension(path, ".hdf5");
+}
 
 Lowered importGraph(const std::filesystem::path& path, const Request& request,
                     Interpreter& interpreter) {

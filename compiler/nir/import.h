@@ -7,6 +7,9 @@
 
 namespace spk::nir {
 
+/// By its extension.
+bool isNirFile(const std::filesystem::path& path);
+
 /// The program has a group for each Input and each node that fires, with its lag.
 Lowered importGraph(const std::filesystem::path& path, const Request& request,
                     Interpreter& interpreter);

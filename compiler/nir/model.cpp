@@ -226,8 +226,8 @@ class Converter {
                                .initial = (1 - decay) * held,
                                .subtracts = subtracts});
     }
-    layer.drive = scaled(node, compares ? withoutLastFilter(input) : input, membrane.gain,
-                         constants, pulses);
+    layer.drive =
+        scaled(node, compares ? withoutLastFilter(input) : input, membrane.gain, constants, pulses);
     for (size_t i = 0; i < input.size(); ++i) {
       const Keeps& keeps = layer.drive.keeps[i];
       if (keeps[1] != 0) throw node.fault("{}", tooManyFilters().what());

@@ -36,7 +36,9 @@ struct Model {
   /// For each sender, its place in `layers`. kBegin and kClock have the number of layers.
   std::vector<uint32_t> layerOf;
 
-  Tick lagOf(uint32_t sender) const { return sender < kFirstSender ? 0 : layers[layerOf[sender]].lag; }
+  Tick lagOf(uint32_t sender) const {
+    return sender < kFirstSender ? 0 : layers[layerOf[sender]].lag;
+  }
 };
 
 /// Its lags are set. Every Error names the file.

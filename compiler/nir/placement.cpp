@@ -45,7 +45,8 @@ void Placement::addNeurons(const Layer& layer) {
   for (double Neuron::*field : kFields) {
     std::vector<double> values(layer.neurons.size());
     std::ranges::transform(layer.neurons, values.begin(), field);
-    if (!llvm::is_splat(values)) population.varying.push_back({field, arrayOf(values, layer.shape)});
+    if (!llvm::is_splat(values))
+      population.varying.push_back({field, arrayOf(values, layer.shape)});
   }
   const Ref<Array> added = circuit_.add(std::move(population));
   for (const int64_t node : added->words) nodes_.push_back(NodeId(node));
@@ -53,13 +54,15 @@ void Placement::addNeurons(const Layer& layer) {
 
 void Placement::addClock() {
   clockName_ = circuit_.uniqueName("bias_clock");
-  const auto clock = NodeId(
-      circuit_.add(Population{.name = clockName_, .span = span_, .common = {.decay = 1}})->words[0]);
+  const auto clock =
+      NodeId(circuit_.add(Population{.name = clockName_, .span = span_, .common = {.decay = 1}})
+                 ->words[0]);
   nodes_[kClock] = clock;
   circuit_.addWire({nodeOf(kBegin), clock, 1, 1}, span_);
   circuit_.addWire({clock, clock, 1, 1}, span_);
   if (steps_ != kOpenWindow)
-    circuit_.addWire({nodeOf(kBegin), clock, -1, static_cast<double>(std::max<int64_t>(steps_, 1))}, span_);
+    circuit_.addWire({nodeOf(kBegin), clock, -1, static_cast<double>(std::max<int64_t>(steps_, 1))},
+                     span_);
 }
 
 NodeId Placement::nodeOf(uint32_t sender) {

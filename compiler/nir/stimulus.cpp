@@ -47,7 +47,8 @@ StimulusRows::StimulusRows(const Value& data, int64_t width)
   }
   const Shape& shape = numbers_->shape;
   if (shape.empty() || sizeOf(llvm::makeArrayRef(shape).drop_front()) != width) {
-    throw Error(Fault::Shape, "the stimulus has the shape {}, but the graph takes {} {} at each step",
+    throw Error(Fault::Shape,
+                "the stimulus has the shape {}, but the graph takes {} {} at each step",
                 formatShape(shape), width, width == 1 ? "number" : "numbers")
         .at(numbers_->readFrom ? numbers_->readFrom(0) : Location())
         .help("give one sample, with a row for each step and a column for each input");
@@ -94,7 +95,8 @@ std::vector<Spike> StimulusRows::encode(const Input& input, int64_t first) const
     for (int64_t line = 0, i = step * width_ + first; line < lines; ++line, ++i) {
       const double units = numbers_->real(i) / unit;
       if (units == 0) continue;
-      if (!(units >= least && units < end) || (digits < kMostDigits && units != std::floor(units))) {
+      if (!(units >= least && units < end) ||
+          (digits < kMostDigits && units != std::floor(units))) {
         throw numbers_->blame(
             Error(Fault::Value, "the input '{}' takes multiples of {} from {} to {}, and not {}",
                   input.name, unit, least * unit, (end - 1) * unit, numbers_->real(i))
@@ -115,7 +117,8 @@ EncodedStimulus encodeStimulus(const Manifest& manifest, const Value& data) {
   for (const Input& input : manifest.inputs) width += linesOf(input);
   const StimulusRows rows(data, width);
   EncodedStimulus encoded{.steps = rows.steps()};
-  for (size_t i = 0, first = 0; i < manifest.inputs.size(); first += linesOf(manifest.inputs[i++])) {
+  for (size_t i = 0, first = 0; i < manifest.inputs.size();
+       first += linesOf(manifest.inputs[i++])) {
     if (linesOf(manifest.inputs[i]) > 0) encoded.trains[i] = rows.encode(manifest.inputs[i], first);
   }
   return encoded;

@@ -47,7 +47,9 @@ Tree textOf(std::string name, std::string_view text) {
 Tree realsOf(std::string name, Shape shape, std::vector<double> numbers) {
   return {std::move(name), Tree::Kind::Reals, std::move(shape), std::move(numbers)};
 }
-Tree shapeOf(int64_t size) { return {"shape", Tree::Kind::Integers, {1}, {static_cast<double>(size)}}; }
+Tree shapeOf(int64_t size) {
+  return {"shape", Tree::Kind::Integers, {1}, {static_cast<double>(size)}};
+}
 
 class Exporter {
  public:
@@ -125,7 +127,8 @@ class Exporter {
       }
     }
     // NIR's tools need an input, used or not.
-    if (std::ranges::count(parts_, Type::Input, &Part::type) == 0) addPart("input", {.isInput = true});
+    if (std::ranges::count(parts_, Type::Input, &Part::type) == 0)
+      addPart("input", {.isInput = true});
   }
 
   NeuronId addPart(std::string name, const Neuron& neuron) {
@@ -165,10 +168,9 @@ class Exporter {
     }
     // NIR would take a node without edges for an input, so it gets a matrix of zeros.
     const auto input = static_cast<uint32_t>(
-        std::ranges::min_element(parts_, {},
-                                 [](const Part& part) {
-                                   return std::pair(part.type != Type::Input, part.size());
-                                 }) -
+        std::ranges::min_element(
+            parts_, {},
+            [](const Part& part) { return std::pair(part.type != Type::Input, part.size()); }) -
         parts_.begin());
     for (uint32_t to = 0; to < parts_.size(); ++to) {
       if (parts_[to].type != Type::Input && (!std::exchange(usesInput, true) || !fed[to]))
@@ -264,7 +266,8 @@ class Exporter {
     for (auto& [block, matrix] : matrices_) {
       Part& to = parts_[block.to];
       std::vector<Tree> fields;
-      fields.push_back(realsOf("weight", {to.size(), parts_[block.from].size()}, std::move(matrix)));
+      fields.push_back(
+          realsOf("weight", {to.size(), parts_[block.from].size()}, std::move(matrix)));
       if (!std::exchange(to.hasBias, true)) {
         Tree bias = fieldOf(to, "bias", [](const Neuron& neuron) { return neuron.bias; });
         if (std::ranges::count(bias.numbers, 0) < to.size()) fields.push_back(std::move(bias));
@@ -283,7 +286,8 @@ class Exporter {
     const std::vector<bool> watched = program_.manifest.watchedNeurons();
     std::vector<const Part*> shown;
     for (const Part& part : parts_) {
-      if (llvm::any_of(part.neurons, [&](uint32_t id) { return id < watched.size() && watched[id]; }))
+      if (llvm::any_of(part.neurons,
+                       [&](uint32_t id) { return id < watched.size() && watched[id]; }))
         shown.push_back(&part);
     }
     for (size_t i = 0, count = shown.empty() ? parts_.size() : 0; i < count; ++i)

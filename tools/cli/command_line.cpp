@@ -96,6 +96,18 @@ void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
             "Use at most N threads (default: all)");
   app.add_option("--report", flags.report, "Write a page that shows the program and its run")
       ->type_name("FILE");
+  app.add_option_function<double>(
+         "--dt", [&](double dt) { flags.nir.dt = dt; }, "The length of a step of a NIR graph")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("SECONDS");
+  app.add_option_function<std::string>(
+         "--reset", [&](const std::string& rule) { flags.nir.subtracts = rule == "subtract"; },
+         "How a NIR graph's neurons reset (default: value)")
+      ->check(CLI::IsMember({"value", "subtract"}))
+      ->type_name("");
+  app.add_option("--stimulus", flags.stimulus,
+                 "The input of a NIR graph, with a row for each step, or of a TrueNorth model")
+      ->type_name("FILE");
   app.add_flag("--json", flags.json, "Print one JSON object");
 }
 
@@ -206,7 +218,8 @@ CompileFlags parseCompileFlags(int argc, char** argv) {
       ->type_name("PATH");
   addCommonFlags(app, flags, argv[0]);
   app.add_option("--emit", flags.emit, "Print this form of the program, in place of an image")
-      ->check(CLI::IsMember({"scaffold", "dot", "network", "networkx", "mapped", "sanafe", "docs"}))
+      ->check(CLI::IsMember(
+          {"scaffold", "dot", "network", "networkx", "nir", "mapped", "sanafe", "docs"}))
       ->type_name("");
   app.add_option("--profile", flags.profile,
                  "Partition by the spikes in this file, from spkrun --spikes")
@@ -233,8 +246,6 @@ RunFlags parseRunFlags(int argc, char** argv) {
                    flags.inputs.emplace_back(std::move(name), std::move(text));
                  });
   addNumber(app, "--runs", flags.runs, 1, kMaxRuns, "Run N times, with other draws each time");
-  app.add_option("--stimulus", flags.stimulus, "The input spikes of a TrueNorth model file")
-      ->type_name("FILE");
   addRecordingFlags(app, flags);
   addDebuggingFlags(app, flags);
   CLI::Option* test =

@@ -1,6 +1,7 @@
 // The options of both programs. docs/commands.md is their reference.
 #pragma once
 
+#include "compiler/nir/request.h"
 #include "compiler/options.h"
 #include "runtime/session/checkpoint.h"
 #include "targets/cluster/spread.h"
@@ -15,6 +16,8 @@ struct CommonFlags {
   std::optional<int64_t> steps;
   bool json = false;
   std::filesystem::path report;
+  nir::Request nir;  ///< Its stimulus is still to be read.
+  std::filesystem::path stimulus;
 };
 
 struct CompileFlags : CommonFlags {
@@ -39,7 +42,6 @@ struct RunFlags : CommonFlags {
   int depth = 1;
   bool debug = false;
 
-  std::filesystem::path stimulus;
   bool test = false;
   std::string only;
 };

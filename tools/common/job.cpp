@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "compiler/nir/import.h"
+#include "compiler/nir/stimulus.h"
 #include "compiler/passes/inputs.h"
 #include "compiler/readers/node_link.h"
 #include "compiler/readers/table.h"
 #include "compiler/results/results.h"
 #include "compiler/results/storage.h"
+#include "runtime/session/lags.h"
 #include "runtime/support/files.h"
 #include "targets/registry.h"
 
@@ -16,6 +19,7 @@ namespace {
 Job::Form formOf(const std::filesystem::path& path, const Job::Content& content) {
   if (std::holds_alternative<std::string>(content)) return Job::Form::Source;
   if (std::holds_alternative<Program>(content)) return Job::Form::Imported;
+  if (nir::isNirFile(path)) return Job::Form::Imported;
   std::error_code ignored;
   // Looking into a pipe would take bytes out of it.
   if (hasExtension(path, ".spk") || std::filesystem::is_other(path, ignored))
@@ -46,6 +50,12 @@ Job::Job(std::filesystem::path file, Options options, Console& console, Content 
       content_(std::move(content)),
       form_(formOf(file_, content_)),
       interpreter_(std::move(options), console) {
+  if (const auto* request = std::get_if<nir::Request>(&content_);
+      request && !request->empty() && !nir::isNirFile(file_)) {
+    throw Error(Fault::File, "this is not a NIR file, so it takes no dt, reset or stimulus")
+        .at({file_})
+        .help(form_ == Form::Image ? "give them when the image is compiled" : "");
+  }
   const auto& defines = interpreter_.options().defines;
   if (form_ == Form::Source || defines.empty()) return;
   throw Error(Fault::Name, "only a source file has params, so '{}' cannot be set",
@@ -63,6 +73,10 @@ std::unique_ptr<Circuit> Job::evaluate() {
 Lowered Job::lowered() {
   if (form_ == Form::Image) throw Error(Fault::File, "this is compiled already").at({file_});
   if (auto* program = std::get_if<Program>(&content_)) return lowerImported(std::move(*program));
+  if (form_ == Form::Imported && nir::isNirFile(file_)) {
+    const auto* request = std::get_if<nir::Request>(&content_);
+    return nir::importGraph(file_, request ? *request : nir::Request(), interpreter_);
+  }
   if (form_ == Form::Imported) return lowerImported(readNodeLink(file_));
   scaffold_ = evaluate();
   return spk::lower(*scaffold_, interpreter_.options(), &interpreter_.console());
@@ -72,6 +86,7 @@ Program Job::lower() {
   Lowered lowered = this->lowered();
   if (interpreter_.options().inspects || interpreter_.options().keepsSource) {
     source_ = lowered.program;
+    removeLags(source_);
   } else {
     scaffold_.reset();
   }
@@ -158,6 +173,11 @@ BatchPlan Job::planFor(const RunRequest& request) {
   const Options& options = interpreter_.options();
   BatchPlan plan{options.seed,   interpreter_.activity().nextRunNumber, 1, request.steps, {},
                  options.threads};
+  if (!request.stimulus.isNull()) {
+    nir::EncodedStimulus stimulus = nir::encodeStimulus(manifest, request.stimulus);
+    plan.inputs = std::move(stimulus.trains);
+    plan.steps = request.steps.value_or(stimulus.steps);
+  }
   for (const auto& [name, data] : request.inputs) {
     auto [input, spikes] = encodeInput(manifest, name, data);
     plan.inputs[input] = std::move(spikes);

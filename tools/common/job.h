@@ -5,6 +5,7 @@
 #include "compiler/debug/signal_monitor.h"
 #include "compiler/eval/handle.h"
 #include "compiler/eval/interpreter.h"
+#include "compiler/nir/request.h"
 #include "compiler/passes/lower.h"
 #include "runtime/session/batch.h"
 
@@ -20,6 +21,8 @@ struct RunRequest {
   Listeners listeners;
   Checkpoint* checkpoint = nullptr;
   BatchRunner runner = runBatch;
+  /// For a NIR graph: a row for each step, in place of the stimulus that it was compiled with.
+  Value stimulus;
 };
 
 struct RunResult {
@@ -32,8 +35,9 @@ class Job {
  public:
   enum class Form : uint8_t { Source, Imported, Image };
 
-  /// What a host holds in place of the file: a source's text, or an imported network.
-  using Content = std::variant<std::monostate, std::string, Program>;
+  /// What a host holds in place of the file: a source's text, or an imported network. Or, beside a
+  /// NIR file, what that leaves open.
+  using Content = std::variant<std::monostate, std::string, Program, nir::Request>;
 
   Job(std::filesystem::path file, Options options, Console& console, Content content = {});
 

@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "compiler/nir/hdf5/handle.h"
-#include "compiler/nir/hdf5/tree.h"
 #include "compiler/nir/hdf5/isolation.h"
+#include "compiler/nir/hdf5/tree.h"
 #include "runtime/support/files.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
@@ -110,10 +110,11 @@ class Walker {
     double room = 1;
     for (const hsize_t extent : extents) room *= static_cast<double>(std::max<hsize_t>(extent, 1));
     if (room > static_cast<double>(isText ? std::min(numbersLeft_, kMaxObjects) : numbersLeft_)) {
-      throw Error(Fault::Limit,
-                  "'{}' has the shape {}, which is more than the file holds, or passes the limit of "
-                  "{} numbers",
-                  path, formatShape(shape), kMaxNumbers);
+      throw Error(
+          Fault::Limit,
+          "'{}' has the shape {}, which is more than the file holds, or passes the limit of "
+          "{} numbers",
+          path, formatShape(shape), kMaxNumbers);
     }
     const int64_t count = sizeOf(shape);
     numbersLeft_ -= count;

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "compiler/nir/hdf5/handle.h"
-#include "compiler/nir/hdf5/tree.h"
 #include "compiler/nir/hdf5/isolation.h"
+#include "compiler/nir/hdf5/tree.h"
 
 namespace spk::nir {
 namespace {
@@ -16,7 +16,7 @@ constexpr size_t kBytesToGrowBy = 1 << 20;
 void compress(hid_t creation, std::vector<hsize_t> chunk) {
   hsize_t room = kNumbersInChunk;
   for (auto extent = chunk.rbegin(); extent != chunk.rend(); ++extent)
-    room /= *extent = std::min(*extent, room);
+    room /= * extent = std::min(*extent, room);
   checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
   checked(H5Pset_deflate(creation, kGzipLevel));
 }
