@@ -90,9 +90,9 @@ GRAPHS = {
             a=dense(4, 5),
             b=leaky("LI", 4),
             c=step(4),
-            d=dense(4, 4),
+            d=dense(4, 4, gain=3),
             e=leaky("CubaLI", 4),
-            f=step(4, low=-0.2),
+            f=step(4, low=-0.2, high=0.1),
             g=node("I", r=uniform(20, 50, 4)),
             h=step(4),
         )
@@ -283,9 +283,9 @@ def test_steps_cut_or_outlast_the_stimulus(spk):
 def test_traces_and_explanations_are_in_nirs_steps(spk):
     cell = node("IF", r=[1.0], v_threshold=[1.5])
     write(spk.folder / "a.nir", chain([1], a=cell, b=cell))
-    spk.write("x.csv", "1\n0\n1\n1\n1\n0\n")
+    spk.write("x.csv", "1\n0\n1\n1\n1\n")
     spk.call("spkrun", "a.nir", "--stimulus=x.csv", "--record=b", "--trace=v.csv")
-    assert (spk.folder / "v.csv").read_text().split()[1:] == "0,0 1,0 2,1 3,1 4,2 5,0".split()
+    assert (spk.folder / "v.csv").read_text().split()[1:] == ["0,0", "1,0", "2,1", "3,1", "4,2"]
     why = spk.call("spkrun", "a.nir", "--stimulus=x.csv", "--why=b[0]@4").stdout
     assert "b[0] fired at step 4" in why and "from a[0]@4, delay 0" in why
 
@@ -327,7 +327,7 @@ EXPORTED = """
     input x = raster(read_array("x.npy").T)
     population gate[4] { threshold: [1, 2, -1, 0], decay: 1, reset: [0, 1, -2, 0] }
     population mixed[4] { threshold: 2, decay: [0, 0, 0.25, 0.5], bias: 0.25, reset: -1 }
-    population slow[4] { threshold: 3, decay: 0.125, current_decay: 0.5, bias: 0.125, reset: 0.5 }
+    population slow[4] { threshold: 1.5, decay: 0.125, current_decay: 0.5, bias: 0.125, reset: 0.5 }
     population alone[2] { threshold: 4, bias: 1, initial: [0, 3] }
     connect all x -> gate { weight: random_integers(-1, 3, [5, 4], 1), delay: [1, 1, 2, 7] }
     connect gate -> mixed
