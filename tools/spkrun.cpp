@@ -115,7 +115,15 @@ PreparedJob prepare(RunFlags flags, Console& console) {
   RunRequest request{.steps = flags.steps, .runs = flags.runs};
   for (const auto& [name, text] : flags.inputs)
     request.inputs.emplace_back(name, dataFromText(text));
-  return {std::make_unique<Job>(flags.files.front(), std::move(flags.options), console),
+  const std::filesystem::path& file = flags.files.front();
+  if (!flags.stimulus.empty()) {
+    // A graph's inputs are built to suit its stimulus. Those of an image have been.
+    (nir::isNirFile(file) ? flags.nir.stimulus : request.stimulus) =
+        nir::readStimulus(flags.stimulus);
+  } else if (nir::isNirFile(file) && flags.inputs.empty()) {
+    console.warn({{file}, "there is no --stimulus, so every input is 0"});
+  }
+  return {std::make_unique<Job>(file, std::move(flags.options), console, flags.nir),
           std::move(request)};
 }
 

@@ -6,13 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include "runtime/support/limits.h"
-
 namespace spk::nir {
 namespace {
 
 constexpr uint32_t kNone = std::numeric_limits<uint32_t>::max();
-constexpr int64_t kMaxWork = 4 * kMaxSynapses;
 
 /// The filters of `all` that `own` lacks.
 Keeps without(Keeps all, Keeps own) {
@@ -90,8 +87,13 @@ void Mixer::append(Drive& into, std::span<const Part> parts, double constant, do
   }
   into.starts.push_back(into.terms.size());
   into.keeps.push_back(keeps);
-  if (into.terms.size() > kMaxSynapses || work_ > kMaxWork)
-    throw Error(Fault::Limit, "takes the graph past the limit of {} synapses", kMaxSynapses);
+  expect(0);
+}
+
+void Mixer::expect(double products) const {
+  if (static_cast<double>(work_) + products <= kMaxProducts) return;
+  throw Error(Fault::Limit, "takes the graph past the limit of {} products of weights",
+              kMaxProducts);
 }
 
 void Mixer::addConstant(double constant, double pulse, Keeps keeps) {

@@ -18,6 +18,7 @@ constexpr uint32_t kClock = 1;  ///< Fires at every later step.
 constexpr uint32_t kFirstSender = 2;
 
 constexpr uint32_t kMaxDelay = 1'000'000'000;
+constexpr int64_t kMaxProducts = 4'000'000'000;  ///< In multiplying out one graph.
 
 struct Term {
   uint32_t sender;
@@ -65,6 +66,8 @@ class Mixer {
 
   /// Adds an element: the sum of the parts, `constant` at every step, and `pulse` at step 0.
   void append(Drive& into, std::span<const Part> parts, double constant = 0, double pulse = 0);
+  /// Throws if so many more products would pass the limit.
+  void expect(double products) const;
 
  private:
   void addConstant(double constant, double pulse, Keeps keeps);

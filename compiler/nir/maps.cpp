@@ -32,6 +32,8 @@ Error misfit(const Node& node, const std::string& wanted) {
   return node.fault("takes {}, but is given the shape {}", wanted, formatShape(node.in));
 }
 
+bool isDense(const Node& node) { return node.type == Type::Affine || node.type == Type::Linear; }
+
 /// Matrices of [rows, columns]. Any axes before those are a batch.
 struct Dense {
   explicit Dense(const Node& node)
@@ -95,9 +97,12 @@ class Window {
   Shape output() const {
     Shape shape = {filters_};
     for (const Axis& axis : llvm::makeArrayRef(axes_).take_back(rank_)) shape.push_back(axis.out);
-    const double reach = roughSizeOf({channels_ / groups_, axes_[0].kernel, axes_[1].kernel});
-    checkLimit(node_, roughSizeOf(shape) * reach, kMaxSynapses, "weights");
+    checkLimit(node_, roughSizeOf(shape) * reach(), kMaxSynapses, "weights");
     return shape;
+  }
+
+  double reach() const {
+    return roughSizeOf({channels_ / groups_, axes_[0].kernel, axes_[1].kernel});
   }
 
   void forEachRow(RowVisitor visit) const {
@@ -153,16 +158,16 @@ class Window {
     Axis& axis = axes_[axes_.size() - rank_ + index];
     axis = {in, kernel, node_.integers("stride", 1, rank_)[index],
             weight_ ? node_.integers("dilation", 1, rank_)[index] : 1};
-    const int64_t reach = axis.dilation * (kernel - 1);
+    const int64_t span = axis.dilation * (kernel - 1);
     const Tree* named = node_.find("padding");
     const std::string mode = named && named->strings.size() == 1 ? named->strings.front() : "";
     if (mode == "same" && axis.stride > 1) throw node_.fault("has 'same' padding and a stride");
-    const int64_t padding = mode == "same"    ? reach
+    const int64_t padding = mode == "same"    ? span
                             : mode == "valid" ? 0
                                               : 2 * node_.integers("padding", 0, rank_)[index];
-    if (in + padding <= reach) throw misfit(node_, "an input as large as its kernel");
+    if (in + padding <= span) throw misfit(node_, "an input as large as its kernel");
     axis.before = padding / 2;
-    axis.out = (in + padding - reach - 1) / axis.stride + 1;
+    axis.out = (in + padding - span - 1) / axis.stride + 1;
   }
 
   void gather(int64_t filter, int64_t y, int64_t x, std::vector<Entry>& entries) const {
@@ -289,10 +294,12 @@ void inferShapes(Graph& graph) {
   }
 }
 
+double reachOf(const Node& node) {
+  return isDense(node) ? static_cast<double>(Dense(node).columns) : Window(node).reach();
+}
+
 void forEachRow(const Node& node, RowVisitor visit) {
-  if (node.type == Type::Affine || node.type == Type::Linear)
-    return Dense(node).forEachRow(node, visit);
-  Window(node).forEachRow(visit);
+  isDense(node) ? Dense(node).forEachRow(node, visit) : Window(node).forEachRow(visit);
 }
 
 }  // namespace spk::nir

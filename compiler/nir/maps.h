@@ -11,13 +11,16 @@ namespace spk::nir {
 /// sizes, since exporters disagree about axes of length 1.
 void inferShapes(Graph& graph);
 
+/// For Affine, Linear, a convolution or a pooling: the entries of a row, padding included.
+double reachOf(const Node& node);
+
 struct Entry {
   uint32_t column;
   double weight;
 };
 using RowVisitor = llvm::function_ref<void(std::span<const Entry> entries, double bias)>;
 
-/// For Affine, Linear, a convolution or a pooling: visits each element of the output in turn.
+/// For the same nodes: visits each element of the output in turn.
 void forEachRow(const Node& node, RowVisitor visit);
 
 }  // namespace spk::nir

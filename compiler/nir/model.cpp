@@ -85,6 +85,11 @@ class Converter {
 
   void addOutput(const Node& node) {
     SharedDrive drive = inputOf(node);
+    if (const Tree* stated = node.find("shape");
+        stated && std::reduce(stated->numbers.begin(), stated->numbers.end(), 1.0,
+                              std::multiplies()) != static_cast<double>(drive->size()))
+      warn(node.fault("is given the shape {}, and not the one it states", formatShape(node.in))
+               .what());
     // Delayed spikes get neurons of their own, so that those due after the end are not counted.
     if (drive->holdsSpikes() && llvm::any_of(drive->terms, [](Term term) { return term.delay; })) {
       const SharedDrive delayed = std::exchange(drive, addLayer(node));
@@ -144,6 +149,10 @@ class Converter {
   }
 
   Drive mapped(const Node& node, const Drive& input) {
+    const double terms =
+        static_cast<double>(input.terms.size()) / static_cast<double>(input.size());
+    naming(node,
+           [&] { mixer_.expect(static_cast<double>(sizeOf(node.out)) * reachOf(node) * terms); });
     Drive drive;
     std::vector<Mixer::Part> parts;
     forEachRow(node, [&](std::span<const Entry> entries, double bias) {

@@ -36,7 +36,11 @@ def shared(values: Any) -> Any:
 
 
 def neurons(node: Any) -> Step:
-    options = {"threshold": shared(node.v_threshold), "reset_mechanism": "zero", "reset_delay": False}
+    options = {
+        "threshold": shared(node.v_threshold),
+        "reset_mechanism": "zero",
+        "reset_delay": False,
+    }
     if isinstance(node, nir.IF):
         gain, bias = node.r, 0 * node.r
         module = snntorch.Leaky(beta=1.0, **options)

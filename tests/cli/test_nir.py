@@ -383,29 +383,26 @@ def test_the_example(spk):
     assert spk.outputs("motion.nir", "--stimulus=motion.csv")["counts"] == {"output": [6, 3]}
 
 
-@pytest.mark.parametrize("file", ["lif_norse", "lif_rockpool"])
-def test_the_published_neuron(spk, shared, file):
+# The steps are those of snnTorch's importer. In Rockpool's file, weight times R is 0.96, not 1.
+@pytest.mark.parametrize(
+    ("file", "steps"), [("lif_norse", [460, 510, 710, 760]), ("lif_rockpool", [460, 520, 720, 780])]
+)
+def test_the_published_neuron(spk, shared, file, steps):
     recorded = np.loadtxt(shared / "nir/lif_exact.csv", delimiter=",")
     np.savetxt(spk.folder / "x.csv", recorded[:, 0])
     outputs = spk.outputs(shared / f"nir/{file}.nir", "--dt=1e-4", "--stimulus=x.csv")
-    # Rockpool's file has a weight of 0.04 and an R of 24, so it takes 4% less from each spike.
-    if file == "lif_norse":
-        assert outputs["times"]["output"] == [[460, 510, 710, 760]]
-    expected = simulate(read(shared / f"nir/{file}.nir"), recorded[:, :1], 1e-4, PUBLISHED[file])
-    assert outputs["times"]["output"] == [np.flatnonzero(expected["output"]).tolist()]
+    assert outputs["times"]["output"] == [steps]
 
 
 BRAILLE = ["fc1", "lif1.w_rec", "lif1.lif", "fc2", "lif2", "output"]
 PUBLISHED = {
-    "lif_norse": ["0", "1", "output"],
-    "lif_rockpool": ["0_LinearTorch", "1_LIFNeuronTorch", "output"],
     "braille_noDelay_bias_zero": BRAILLE,
     "braille_noDelay_noBias_subtract": BRAILLE,
     "cnn_sinabs": [*map(str, range(13)), "output"],
 }
 
 
-@pytest.mark.parametrize("name", list(PUBLISHED)[2:])
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_the_published_networks(spk, shared, name):
     file = shared / f"nir/{name}.nir"
     top = read(file)

@@ -42,6 +42,9 @@ REFUSED = {
     "has -2 in 'shape'": chain([-2], a=LIF),
     "inputs, past the limit of 100000000": chain([10**8] * 20, a=LIF),
     "weights, past the limit of 1000000000": chain([1, 4, 4], a=conv(padding=10**8)),
+    "'b' takes the graph past the limit of 4000000000 products": chain(
+        [1, 100, 100], a=conv(weight=np.ones((1, 1, 9, 9))), b=conv(weight=np.ones((20, 1, 40, 40)))
+    ),
     "delays by -1000 steps": chain([2], a=node("Delay", delay=[0, -1])),
     "makes a weight overflow": chain([2], **dict.fromkeys("ab", node("Scale", scale=1e200))),
     "'c' needs more than two time constants": chain([2], a=LI, b=LI, c=LIF),
@@ -141,7 +144,9 @@ def test_a_stimulus_that_does_not_fit(spk):
     write(spk.folder / "a.nir", SOUND)
     spk.write("x.csv", "0,1,0\n1,1,0\n")
     error = spk.error("a.nir", "--dt=1e-3", "--stimulus=x.csv")
-    assert error.startswith("x.csv: error: the stimulus has the shape [2, 3], but the graph takes 2")
+    assert error.startswith(
+        "x.csv: error: the stimulus has the shape [2, 3], but the graph takes 2"
+    )
     np.save(spk.folder / "x.npy", [[0, np.nan]])
     assert "x.npy" in spk.error("a.nir", "--dt=1e-3", "--stimulus=x.npy")
     source = spk.source("output a = 1")
@@ -157,7 +162,10 @@ def test_guesses_are_announced(spk):
     counter = chain([2], a=node("IF", r=[1, 1], v_threshold=[1, 1]))
     assert warnings(SOUND, "--dt=1e-3") == warnings(counter) == warnings(counter, "--dt=1") == ""
     assert "a step is 0.0001" in warnings(SOUND)
+    assert "every input is 0" in spk.call("spkrun", "a.nir").stderr
     assert "once in each step, whatever dt is" in warnings(counter, "--dt=1e-3")
     assert "rounded to whole steps" in warnings(chain([1], a=node("Delay", delay=1.5)), "--dt=1")
+    wide = graph(SOUND["nodes"] | {"output": node("Output", shape=[3])}, SOUND["edges"])
+    assert "is given the shape [2], and not" in warnings(wide, "--dt=1e-3")
     misnamed = SOUND | {"edges": [("input", "lin"), ("lin", "lif"), ("lif", "output")]}
     assert "taking it for 'fc'" in warnings(misnamed, "--dt=1e-3")
