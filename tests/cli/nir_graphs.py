@@ -115,7 +115,7 @@ def evaluate(f, x, state, dt, subtract):
 
 def simulate(top, stimulus, dt, order=None, subtract=False):
     """Each node's output at each step, for a flat graph. Nodes go in `order`, which is by default
-    the order in which the edges reach them. One that comes later gives its output of the step before.
+    the order in which the edges reach them. One that comes later gives its previous output.
     """
     edges = [tuple(edge) for edge in top["edges"]]
     order = order or list(dict.fromkeys(to for _, to in edges))
