@@ -35,9 +35,10 @@ class SpreadImage final : public Image {
     return spreadMachine(tables_, division_, team_, readsStateAtStop(manifest()), traffic_);
   }
 
-  std::string describe(int64_t steps) const {
+  std::string describe() const {
+    const double steps = std::max(traffic_.ticks / manifest().ticksPerStep, 1.0);
     const auto perStep = [&](uint64_t total) {
-      return static_cast<double>(total) / static_cast<double>(std::max<int64_t>(steps, 1));
+      return static_cast<double>(total) / steps;
     };
     return fmt::format(
         "{} ranks, the largest with {} synapses; {} exchanges; {:.2f} messages and {:.0f} bytes "
@@ -58,7 +59,7 @@ Batch spreadNetwork(Team& team, const Image& image, BatchPlan plan, Console& con
   const SpreadImage spread(image, team, console);
   plan.threads = 1;  // One run at a time. Each part has threads of its own.
   Batch batch = runBatch(spread, plan, console);
-  console.print(spread.describe(batch.stats.steps));
+  console.print(spread.describe());
   return batch;
 }
 
@@ -111,6 +112,7 @@ Batch runSpread(Team& team, Spread spread, const Image& image, const BatchPlan& 
   // A checkpoint of shared runs holds only finished ones, so each must be a small part of the work.
   constexpr int kRunsOfRankWithCheckpoint = 8;
   const int64_t runs = plan.runsOf(image.manifest());
+  if (image.manifest().origins.neuronCount() == 0) return runBatch(image, plan, console);
   const bool canSplit = sim::tablesOf(image) != nullptr;
   const bool canShare = runs > 1 && !plan.listener;
   const bool enough = runs >= team.size() * (plan.checkpoint ? kRunsOfRankWithCheckpoint : 1);

@@ -1,6 +1,7 @@
 #include "targets/cluster/spread_machine.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <chrono>
 
@@ -44,6 +45,7 @@ class SpreadMachine final : public Machine {
 
   Halt advance(Tick until, SpikeSink& sink) override {
     settled_.reset();
+    const auto count = llvm::make_scope_exit([this, from = now_] { traffic_.ticks += now_ - from; });
     while (true) {
       if (!report(until, sink)) return Halt::Stopped;
       if (now_ >= until) return Halt::Reached;

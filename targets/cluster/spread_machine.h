@@ -8,6 +8,7 @@ namespace spk::cluster {
 
 /// What running sent between ranks, without MPI's own envelopes.
 struct Traffic {
+  double ticks = 0;  ///< That passed meanwhile.
   uint64_t exchanges = 0;
   uint64_t messages = 0;
   uint64_t bytes = 0;
