@@ -157,12 +157,12 @@ void Checkpoint::requireSame(const Identity& saved) const {
         .help("repeat the command that saved it, or delete it to start again");
   };
   require(saved.target == identity_.target, fmt::format("on the target {}", saved.target));
+  require(saved.recording == identity_.recording, "with other options for recording");
   require(saved.network == identity_.network && saved.firstNumber == identity_.firstNumber,
           "by another program, or with other params");
   require(saved.seed == identity_.seed, fmt::format("with --seed {}", saved.seed));
   require(saved.inputs == identity_.inputs, "with other inputs");
   require(saved.runs == identity_.runs, fmt::format("with another number of runs, {}", saved.runs));
-  require(saved.recording == identity_.recording, "with other options for recording");
 }
 
 void Checkpoint::attach(std::function<void(Archive&)> listener) {

@@ -215,6 +215,8 @@ void Session::advance(std::optional<Tick> limit, bool hasOtherEnd) {
   Halt halt = Halt::Stopped;
   while (halt != Halt::Silent && !stopped_) {
     until_ = endsWhenComplete_ ? std::min(limit_, recorder_.completion()) : limit_;
+    if (pauses() && machine_->workedUntil() > now())
+      until_ = std::min(until_, machine_->workedUntil());
     if (until_ <= now()) break;
     const bool singly = listener_ && listener_->readsEachTick();
     if (singly) listener_->beforeTick(*machine_);

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 from tools import FORMATS, results
@@ -64,6 +65,28 @@ def test_a_checkpoint_suits_any_number_of_ranks(spk, mpirun):
     mpirun(3, *options, "--steps", 180, "--checkpoint-every", 0)
     assert results(spk.run(*options)) == expected
     assert spk.read("out.csv") == spk.read("whole.csv")
+
+
+def test_a_run_pauses_though_each_window_ends_in_silence(spk, mpirun):
+    source = spk.source("""
+        population cell[2] { initial: [1, 0] }
+        connect cell -> cell[::-1] { delay: 9 }
+        output n = count(cell)
+        stop after 10**15
+    """)
+    command = ["mpirun", "-n", "2", *spk.command("spkrun", source, "--checkpoint", "run.ck")]
+    with subprocess.Popen(
+        [*command, "--checkpoint-every", "0"], cwd=spk.folder, env=os.environ | LOCAL
+    ) as process:
+        deadline = time.monotonic() + 60
+        while not (spk.folder / "run.ck").exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        process.terminate()
+    resumed = spk.error(source, "--resume", "run.ck", "--steps", 0)
+    steps = int(re.search(r"at step (\d+)", resumed)[1]) + 100
+    assert spk.outputs(source, "--resume", "run.ck", "--steps", steps) == spk.outputs(
+        source, "--steps", steps
+    )
 
 
 @pytest.mark.parametrize("observer", ["count", "voltage"])

@@ -43,7 +43,7 @@ Buffer<uint32_t> deal(Network& network, int ranks, Tick least, Dice& dice) {
 TEST(Spread, GivesTheSpikesAndTheStateOfOneProcess) {
   for (uint64_t seed = 8000; seed < 8060 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    Case test = randomCase(seed);
+    Case test = randomCaseToSave(seed);
     Dice dice(~seed);
     const int ranks = static_cast<int>(dice.between(1, 4));
     const auto rankOf = deal(test.network, ranks, dice.oneOf({1, 2, 3, 7, 20}), dice);

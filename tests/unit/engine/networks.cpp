@@ -87,6 +87,14 @@ Case randomCase(uint64_t seed) {
   return test;
 }
 
+Case randomCaseToSave(uint64_t seed) {
+  Case test = randomCase(seed);
+  for (Synapse& synapse : test.network.synapses) {
+    if (synapse.delay > 300) synapse.delay = synapse.delay > 9000 ? kNever / 2 : 5000;
+  }
+  return test;
+}
+
 void addLearning(Network& network, Dice& dice) {
   network.plasticity = {{Plasticity::Rule::Hebbian, 0.5, 0, 1, -5, 6},
                         {Plasticity::Rule::Stdp, 0.4, 0.3, 7, -2, 5}};

@@ -38,6 +38,9 @@ struct Case {
 /// Each seed picks its own mix of features, so that every kind of lane and delivery comes up.
 Case randomCase(uint64_t seed);
 
+/// A random case whose long delays take few values, so that its states are quick to save.
+Case randomCaseToSave(uint64_t seed);
+
 /// Makes about one synapse in ten learn, by one rule or the other.
 void addLearning(Network& network, Dice& dice);
 

@@ -24,7 +24,7 @@ void restore(Machine& machine, const Case& test, const MachineState& state) {
 TEST(MachineState, CarriesARunFromMachineToMachine) {
   for (uint64_t seed = 7000; seed < 7120 && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    Case test = randomCase(seed);
+    Case test = randomCaseToSave(seed);
     Dice dice(~seed);
     if (seed % 3 == 0) addLearning(test.network, dice);
     const auto image = compile(test.network);
