@@ -37,9 +37,7 @@ class SpreadImage final : public Image {
 
   std::string describe() const {
     const double steps = std::max(traffic_.ticks / manifest().ticksPerStep, 1.0);
-    const auto perStep = [&](uint64_t total) {
-      return static_cast<double>(total) / steps;
-    };
+    const auto perStep = [&](uint64_t total) { return static_cast<double>(total) / steps; };
     return fmt::format(
         "{} ranks, the largest with {} synapses; {} exchanges; {:.2f} messages and {:.0f} bytes "
         "for each step",

@@ -45,7 +45,8 @@ class SpreadMachine final : public Machine {
 
   Halt advance(Tick until, SpikeSink& sink) override {
     settled_.reset();
-    const auto count = llvm::make_scope_exit([this, from = now_] { traffic_.ticks += now_ - from; });
+    const auto count =
+        llvm::make_scope_exit([this, from = now_] { traffic_.ticks += now_ - from; });
     while (true) {
       if (!report(until, sink)) return Halt::Stopped;
       if (now_ >= until) return Halt::Reached;
