@@ -7,7 +7,7 @@ install(TARGETS spkc spkrun DESTINATION bin COMPONENT programs)
 install(DIRECTORY ../stdlib ../examples DESTINATION share/spk COMPONENT programs
   PATTERN __pycache__ EXCLUDE)
 if(TARGET spk_mpi)
-  install(TARGETS spk_mpi DESTINATION lib/spk COMPONENT programs)
+  install(TARGETS spk_mpi DESTINATION lib/spk COMPONENT mpi)
 endif()
 
 if(SKBUILD)
@@ -63,7 +63,7 @@ write_basic_package_version_file(spk-config-version.cmake COMPATIBILITY SameMino
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spk-config.cmake
   ${CMAKE_CURRENT_BINARY_DIR}/spk-config-version.cmake DESTINATION ${config} COMPONENT library)
 
-# One .deb for the programs, and one for the library.
+# A .deb for each component, so that the programs need neither MPI nor a compiler's libraries.
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PACKAGE_CONTACT "The spk developers")
@@ -72,11 +72,16 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME spk)
-set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS spk-mpi)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION
   "spkc compiles a spiking program for a simulator, Loihi or TrueNorth,\nand spkrun runs it.")
+set(CPACK_DEBIAN_MPI_PACKAGE_NAME spk-mpi)
+set(CPACK_DEBIAN_MPI_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "spk (= ${PROJECT_VERSION}), openmpi-bin")
+set(CPACK_DEBIAN_MPI_DESCRIPTION "Lets spkrun spread its work over MPI ranks.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libspk-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Headers, static libraries and a CMake package.")

@@ -220,3 +220,12 @@ def test_a_fault_in_a_graph_is_placed(node, edge, words):
     graph.nodes["b"].update(node)
     with pytest.raises(spk.Error, match=words):
         spk.run(graph)
+
+
+def test_the_published_nir_neuron(shared):
+    stimulus = np.loadtxt(shared / "nir/lif_exact.csv", delimiter=",")[:, :1]
+    program = spk.compile(shared / "nir/lif_norse.nir", dt=1e-4, stimulus=stimulus)
+    assert program.run()["times"]["output"][0].tolist() == [460, 510, 710, 760]
+    assert program.run(stimulus=stimulus[:600])["times"]["output"][0].tolist() == [460, 510]
+    with pytest.raises(spk.Error, match="only a NIR file"):
+        spk.run(ECHO, dt=1e-4)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/values/convert.h"
 #include "runtime/support/limits.h"
 #include "tools/python/caller.h"
 #include "tools/python/networkx.h"
@@ -11,8 +12,15 @@
 namespace spk::python {
 namespace {
 
-Job::Content contentOf(py::handle content) {
-  if (content.is_none()) return {};
+Job::Content contentOf(py::handle content, const py::dict& options) {
+  Loans loans;
+  const Value dt = loans.valueOf(options["dt"]);
+  nir::Request request{.dt = dt.isNull() ? std::nullopt : std::optional(toReal(dt)),
+                       .subtracts = py::bool_(options["subtracts"]),
+                       .stimulus = loans.valueOf(options["stimulus"])};
+  if (content.is_none()) return request;
+  if (!request.empty())
+    throw Error(Fault::File, "only a NIR file takes a dt, a reset or a stimulus");
   if (py::isinstance<py::str>(content)) return content.cast<std::string>();
   return programOfGraph(content);
 }
@@ -21,7 +29,7 @@ Job::Content contentOf(py::handle content) {
 class Opened {
  public:
   Opened(const std::string& path, py::handle content, const py::dict& options)
-      : job_(path, optionsFrom(options), caller_, contentOf(content)),
+      : job_(path, optionsFrom(options), caller_, contentOf(content, options)),
         targetGiven_(!options["target"].is_none()) {}
 
  protected:
@@ -95,10 +103,10 @@ class Compiled : public Opened {
   py::dict summary() const { return dictOf(summary_); }
 
   /// Gives the outputs, the stats, the trace and the spikes.
-  py::tuple run(const py::dict& inputs, py::handle steps, py::handle runs) {
+  py::tuple run(const py::dict& inputs, py::handle steps, py::handle runs, py::handle stimulus) {
     const auto turn = caller_.turn();
     Loans loans;
-    RunRequest request{.inputs = loans.fieldsOf(inputs)};
+    RunRequest request{.inputs = loans.fieldsOf(inputs), .stimulus = loans.valueOf(stimulus)};
     if (!steps.is_none()) request.steps = numberFrom(steps, "steps", 0, kNever - 1);
     if (!runs.is_none()) request.runs = numberFrom(runs, "runs", 1, kMaxRuns);
     auto trace = std::make_unique<Trace>();

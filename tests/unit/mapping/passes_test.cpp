@@ -53,7 +53,8 @@ TEST(BoundSpikes, NoRandomNeuronExceedsItsBound) {
   size_t provedAndFired = 0;
   for (uint64_t seed = 0; seed < 1500; ++seed) {
     const Program program = randomProgram(
-        seed, {.neurons = 5, .fanIn = 2, .maxWeight = 3, .maxDelay = 4, .steps = 40, .subtracts = true});
+        seed,
+        {.neurons = 5, .fanIn = 2, .maxWeight = 3, .maxDelay = 4, .steps = 40, .subtracts = true});
     const std::vector<double> bounds = boundSpikes(program);
     std::vector<int> counts(bounds.size());
     ReferenceSimulator reference(program.network, inputSpikes(program));
@@ -163,6 +164,26 @@ TEST(Quantise, HugeInhibitionMeansNeverAgain) {
   EXPECT_EQ(expectExact(killed, IdealImage(killed), 20), 2);
 }
 
+TEST(Quantise, AnInitialVoltageNeedNotBeWhole) {
+  for (const double initial : {0.1, -0.01, -1.3}) {
+    ProgramBuilder builder;
+    builder.input({{2, 4, 6}}, true);
+    builder.add({.threshold = 1, .initial = initial});
+    builder.connect(0, 1);
+    EXPECT_EQ(expectExact(builder.program, IdealImage(builder.program), 20), initial > 0 ? 2 : 1);
+  }
+}
+
+TEST(Quantise, WeightsAreRoundedUpWhileASilenceLasts) {
+  ProgramBuilder builder;
+  builder.add({.bias = 1, .initial = 1});
+  builder.add({.threshold = 1});
+  builder.connect(0, 1, 1.1);
+  builder.connect(1, 1, -200);
+  EXPECT_EQ(expectExact(builder.program, IdealImage(builder.program), 90), 91);
+  EXPECT_THAT(errorOfRun(builder.program, 300), ContainsRegex("left the chip's range"));
+}
+
 TEST(Quantise, OvercomingAWeakenedResetIsAnError) {
   ProgramBuilder builder;
   builder.add({.bias = 1001, .reset = -1e9});
@@ -218,7 +239,8 @@ TEST(Passes, ADeclaredRangeIsHeldToTheChips) {
   builder.lastGroup().range = {-1000, 10};
   EXPECT_THAT(IdealImage(builder.program).map.notes, ElementsAre());
   builder.lastGroup().range = {-1e6, 10};
-  EXPECT_THAT(errorOfRun(builder.program, 1), ContainsRegex("^2: the declared range.*1000000.*131071"));
+  EXPECT_THAT(errorOfRun(builder.program, 1),
+              ContainsRegex("^2: the declared range.*1000000.*131071"));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
+from numpy.typing import ArrayLike
+
 PathLike = str | os.PathLike[str]
 
 _STDLIB = os.fsencode((Path(__file__).parent / "share/spk/stdlib").resolve())
@@ -26,6 +28,10 @@ class Options(TypedDict, total=False):
     #: -I
     include: PathLike | Sequence[PathLike]
     check: bool
+    #: These three are for a NIR file. The stimulus has a row for each step.
+    dt: float | None
+    reset: Literal["value", "subtract"]
+    stimulus: ArrayLike | None
 
 
 _DEFAULTS: Options = {
@@ -39,7 +45,11 @@ _DEFAULTS: Options = {
     "chips": None,
     "include": (),
     "check": False,
+    "dt": None,
+    "reset": "value",
+    "stimulus": None,
 }
+_CHOICES = {"objective": ("neurons", "steps"), "reset": ("value", "subtract")}
 
 
 def settled(
@@ -49,8 +59,9 @@ def settled(
     if unknown := given.keys() - _DEFAULTS.keys():
         raise TypeError(f"there is no option {min(unknown)!r}; these exist: {', '.join(_DEFAULTS)}")
     options: dict[str, Any] = {**_DEFAULTS, **given}
-    if options["objective"] not in ("neurons", "steps"):
-        raise ValueError(f"the objective is 'neurons' or 'steps', not {options['objective']!r}")
+    for name, choices in _CHOICES.items():
+        if options[name] not in choices:
+            raise ValueError(f"{name!r} is one of {choices}, not {options[name]!r}")
     folders = options["include"]
     if isinstance(folders, str | os.PathLike):
         folders = [folders]
@@ -59,6 +70,7 @@ def settled(
     return options | {
         "stdlib": _STDLIB,
         "fewest_steps": options["objective"] == "steps",
+        "subtracts": options["reset"] == "subtract",
         "include": [os.fsencode(folder) for folder in folders],
         "chip": options["chip"] and os.fsencode(options["chip"]),
         "record": bool(record),

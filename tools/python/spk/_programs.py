@@ -28,13 +28,15 @@ class Program:
         *,
         steps: int | None = None,
         runs: int | None = None,
+        stimulus: ArrayLike | None = None,
     ) -> Result:
         """Runs from step 0, with new draws each time.
 
         `inputs` gives inputs other data for this call, and `steps` replaces `stop after`. With
-        `runs`, each output is a list that has an entry for each run.
+        `runs`, each output is a list that has an entry for each run. A NIR graph takes a `stimulus`
+        in place of the one that it was compiled with.
         """
-        return Result(self._compiled, dict(inputs or {}), steps, runs)
+        return Result(self._compiled, dict(inputs or {}), steps, runs, stimulus)
 
     def save(self, path: PathLike) -> None:
         """Writes the image, as `spkc -o` does."""

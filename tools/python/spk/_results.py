@@ -82,9 +82,10 @@ class Result(Mapping[str, Any]):
         inputs: dict[str, Any],
         steps: int | None,
         runs: int | None,
+        stimulus: object,
     ) -> None:
         self._compiled = compiled
-        self.outputs, figures, self._trace, spikes = compiled.run(inputs, steps, runs)
+        self.outputs, figures, self._trace, spikes = compiled.run(inputs, steps, runs, stimulus)
         self.stats = Stats(**figures)
         self._spikes = Spikes(self._trace, *spikes) if spikes else None
 
