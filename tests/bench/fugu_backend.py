@@ -44,8 +44,8 @@ def timed(backend: Any, scaffold: Any, steps: int) -> tuple[float, float, Any]:
 
 
 CASES = {
-    "paths": (lambda: shortest_paths(30), 400),
-    "subsequence": (lambda: increasing_subsequence(40), 510),
+    "paths": (lambda: shortest_paths(20), 300),
+    "subsequence": (lambda: increasing_subsequence(30), 510),
 }
 
 
