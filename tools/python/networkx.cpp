@@ -44,7 +44,7 @@ class GraphReader {
     const bool parallel = py::bool_(source.attr("is_multigraph")());
     graph_.multigraph = true;  // NetworkX has merged whatever was to be merged.
     graph_.writtenBySpk = source.attr("graph").contains(kNodeLinkVersionKey);
-    for (const py::handle entry : source.attr("nodes").attr("items")())
+    for (const py::handle entry : source.attr("nodes").attr("data")())
       readNode(PyTuple_GetItem(entry.ptr(), 0), PyTuple_GetItem(entry.ptr(), 1));
     for (const py::handle entry : source.attr("adjacency")()) {
       const NeuronId pre = idOf(PyTuple_GetItem(entry.ptr(), 0));
