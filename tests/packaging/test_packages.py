@@ -23,6 +23,7 @@ def made(tmp_path_factory):
     # With the same flags and the same relative paths, ccache serves all but the first build.
     alike = {
         "CI": "true",
+        "CXX": "c++",
         "CCACHE_BASEDIR": folder,
         "TMPDIR": folder,
         "SKBUILD_BUILD_DIR": "build",
