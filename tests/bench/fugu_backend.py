@@ -5,6 +5,7 @@ Run it with PYTHONPATH=build/python, in a Python that has Sandia's Fugu.
 
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import networkx as nx
@@ -43,7 +44,7 @@ def timed(backend: Any, scaffold: Any, steps: int) -> tuple[float, float, Any]:
     return compiled - start, time.perf_counter() - compiled, spikes.to_numpy(np.int64)
 
 
-CASES = {
+CASES: dict[str, tuple[Callable[[], Any], int]] = {
     "paths": (lambda: shortest_paths(20), 300),
     "subsequence": (lambda: increasing_subsequence(30), 510),
 }

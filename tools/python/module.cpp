@@ -18,10 +18,9 @@ void raise(const Error& error) {
   PyErr_SetObject(type.ptr(), exception.ptr());
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
 void translate(std::exception_ptr failure) {
   try {
-    std::rethrow_exception(failure);
+    std::rethrow_exception(std::move(failure));
   } catch (const Error& error) {
     raise(error);
   } catch (const std::filesystem::filesystem_error& problem) {

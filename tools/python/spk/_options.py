@@ -74,6 +74,6 @@ def settled(
         "include": [os.fsencode(folder) for folder in folders],
         "chip": options["chip"] and os.fsencode(options["chip"]),
         "record": bool(record),
-        "patterns": [record] if isinstance(record, str) else () if record in (0, 1) else record,
+        "patterns": [record] if isinstance(record, str) else () if record is True else record or (),
         "report": report,
     }
