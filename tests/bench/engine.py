@@ -1,27 +1,31 @@
-"""Times the simulator beside Brian2, and checks that both give the same spikes."""
+"""Times the simulator beside others, and checks that all give the same spikes."""
 
 import argparse
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import brian
 import numpy as np
-from networks import NETWORKS, Network
+import peers
+from networks import NETWORKS, Network, Result
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("SPK_BIN", ROOT / "build/bin"))
 THREADS = (1, 2)
-
-Result = tuple[float, NDArray[np.int64]]
+#: The numbers of threads that each peer is tried on.
+PEERS = {"Brian2": THREADS, "NEST": THREADS, "SuperNeuroMAT": (1,)}
 
 
 def run_spk(network: Network, folder: Path, threads: int) -> Result:
-    command = [str(ROOT / "build/bin/spkrun"), str(ROOT / "examples/from_tables.spk"), "--json"]
+    command = [str(PROGRAMS / "spkrun"), str(ROOT / "examples/from_tables.spk"), "--json"]
     command += ["-D", f"neurons={folder}/neurons.csv", "-D", f"synapses={folder}/synapses.csv"]
     command += ["--steps", str(network.steps), "--threads", str(threads)]
     if network.runs > 1:
@@ -50,39 +54,64 @@ def agree(ours: NDArray[np.int64], theirs: NDArray[np.int64], tolerance: float) 
     return bool(abs(ours.sum() - theirs.sum()) <= tolerance * theirs.sum())
 
 
-def compare(name: str, network: Network, repeats: int) -> bool:
+def contender(
+    peer: str, network: Network, threads: int, folder: Path
+) -> Callable[[], Result] | None:
+    """None if the peer cannot express the network. Those that take long to set up run just once."""
+    if peer == "Brian2":
+        return brian.Project(network, threads, folder / f"brian-{threads}").run
+    suits, run = {
+        "NEST": (peers.suits_nest, peers.run_nest),
+        "SuperNeuroMAT": (peers.suits_superneuromat, peers.run_superneuromat),
+    }[peer]
+    return cache(partial(run, network, threads)) if suits(network) else None
+
+
+def compare(name: str, network: Network, names: list[str], repeats: int) -> bool:
     """Prints the network's row, and returns whether the spikes agree."""
     folder = folder_for(name, network)
-    contenders: list[Callable[[], Result]] = [partial(run_spk, network, folder, n) for n in THREADS]
-    contenders += [brian.Project(network, n, folder / f"brian-{n}").run for n in THREADS]
+    runs = {("spk", n): partial(run_spk, network, folder, n) for n in THREADS} | {
+        (peer, n): contender(peer, network, n, folder) for peer in names for n in PEERS[peer]
+    }
     # Taking turns spreads a noisy spell over all of them.
-    rounds = [[run() for run in contenders] for _ in range(repeats)]
-    seconds = np.min([[result[0] for result in results] for results in rounds], axis=0)
-    one, two, *theirs = (counts for _, counts in rounds[0])
-    same = agree(one, two, 0) and all(agree(one, peer, network.tolerance) for peer in theirs)
-    times = "".join(f"{value:10.3f}" for value in seconds)
-    ratio = seconds[2:].min() / seconds[:2].min()
-    verdict = "" if same else "  THE SPIKES DIFFER"
-    print(f"{name:12}{one.sum():12,}{times}{ratio:8.1f}x{verdict}", flush=True)
+    rounds = [{key: run() for key, run in runs.items() if run} for _ in range(repeats)]
+    seconds = {key: min(results[key][0] for results in rounds) for key in rounds[0]}
+    ours = rounds[0]["spk", 1][1]
+    same = all(
+        agree(ours, counts, 0 if who == "spk" else network.tolerance)
+        for (who, _), (_, counts) in rounds[0].items()
+    )
+    best = min(seconds["spk", n] for n in THREADS)
+    cells = [name, f"{ours.sum():,}", *(f"{seconds['spk', n]:.3g}" for n in THREADS)]
+    for peer in names:
+        times = [seconds[peer, n] for n in PEERS[peer] if runs[peer, n]]
+        shown = [*(f"{time:.3g}" for time in times), f"{min(times) / best:.1f}×"] if times else []
+        cells += shown or [""] * (len(PEERS[peer]) + 1)
+    print(f"| {' | '.join(cells)} |{'' if same else ' THE SPIKES DIFFER'}", flush=True)
     return same
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NETWORK", help=", ".join(NETWORKS))
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=["Brian2"])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of neurons")
+    parser.add_argument("--length", type=float, default=1, help="multiplies the number of steps")
     parser.add_argument("--repeats", type=int, default=3, help="the best time counts")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NETWORKS):
         parser.error(f"there is no network called {min(unknown)}")
 
-    columns = "".join(f"{f'{who} {n}':>10}" for who in ("spk", "Brian2") for n in THREADS)
-    print(f"Seconds of simulation on 1 and 2 threads\n{'':12}{'spikes':>12}{columns}{'ratio':>9}")
+    columns = ["Network", "Spikes", *(f"spk, {n}" for n in THREADS)]
+    for peer in options.peers:
+        columns += [*(f"{peer}, {n}" for n in PEERS[peer]), "Ratio"]
+    print(f"Seconds of simulation, by number of threads\n| {' | '.join(columns)} |")
     verdicts = []
     for name in options.names or NETWORKS:
         network = NETWORKS[name](np.random.default_rng(options.seed), options.scale)
-        verdicts.append(compare(name, network, options.repeats))
+        network = replace(network, steps=round(network.steps * options.length))
+        verdicts.append(compare(name, network, options.peers, options.repeats))
     return 0 if all(verdicts) else 1
 
 

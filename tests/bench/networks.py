@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Table = dict[str, NDArray[Any]]
+#: The seconds that a simulation took, and each neuron's spikes.
+Result = tuple[float, NDArray[np.int64]]
 
 
 @dataclass(frozen=True)

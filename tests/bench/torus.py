@@ -12,10 +12,9 @@ from typing import Any
 
 import brian
 import numpy as np
-from engine import ROOT, THREADS, Result, agree, folder_for
-from networks import Network
+from engine import PROGRAMS, ROOT, THREADS, agree, folder_for
+from networks import Network, Result
 
-PROGRAMS = Path(os.environ.get("SPK_BIN", ROOT / "build/bin"))
 #: The names of a neuron's settings in Network and in the node-link form.
 SETTINGS = {
     "threshold": "threshold",
