@@ -1,8 +1,9 @@
+find_package(hwy REQUIRED CONFIG)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 spk_library(spk_runtime
   FOLDERS support network session
-  PUBLIC spk_llvm fmt::fmt OpenMP::OpenMP_CXX
-  PRIVATE nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
+  PUBLIC spk_llvm fmt::fmt OpenMP::OpenMP_CXX Threads::Threads
+  PRIVATE hwy::hwy nlohmann_json::nlohmann_json ${XXHASH_LIBRARY})
 
 add_subdirectory(engine)

@@ -112,7 +112,7 @@ Ref<Array> alongAxis(const Value& value, const Value& axis,
   Buffer<int64_t> picked = pick(split.extent);
   Shape shape = array->shape;
   shape[split.axis] = std::ssize(picked);
-  if (array->axes() == 1) return gather(*array, picked, shape);
+  if (array->axes() == 1) return gather(*array, std::move(picked), shape);
   for (int64_t& position : picked) position *= split.inner;
   return gather(*array,
                 outerSums({strided(split.outer, split.extent * split.inner), picked,
@@ -202,8 +202,7 @@ Value where(Call call) {
   const Broadcast test(condition, shape);
   const Broadcast first(yes, shape);
   const Broadcast second(no, shape);
-  for (int64_t i = 0; i < result->size(); ++i)
-    result->words[i] = test.word(i) ? first.word(i) : second.word(i);
+  setEach(result->words, [&](int64_t i) { return test.word(i) ? first.word(i) : second.word(i); });
   return unwrap(result);
 }
 

@@ -46,7 +46,8 @@ double foldReals(const Line& line, double total, auto operation) {
   return total;
 }
 
-Value fold(Call call, int64_t identity, auto onIntegers, auto onReals) {
+template <auto OnIntegers>
+Value fold(Call call, int64_t identity, auto onReals) {
   const Ref<Array> array = toNumbers(call[0]);
   if (array->dtype == Dtype::Float) {
     return reduce(*array, call[1], Dtype::Float, [&](const Line& line) {
@@ -55,13 +56,21 @@ Value fold(Call call, int64_t identity, auto onIntegers, auto onReals) {
   }
   return reduce(*array, call[1], Dtype::Int, [&](const Line& line) {
     int64_t total = identity;
-    for (int64_t i = 0; i < line.length; ++i) total = onIntegers(total, array->words[line[i]]);
+    for (int64_t i = 0; i < line.length; ++i) total = OnIntegers(total, array->words[line[i]]);
     return total;
   });
 }
 
 double meanOf(const Line& line) {
   if (line.length == 0) throw Error(Fault::Value, "there are no elements to average");
+  if (line.array.dtype != Dtype::Float) {
+    __int128 total = 0;
+    for (int64_t i = 0; i < line.length; ++i) {
+      if (line.array.words[line[i]] == kNullInteger) return Array::kNullReal;
+      total += line.array.words[line[i]];
+    }
+    return static_cast<double>(total) / static_cast<double>(line.length);
+  }
   return foldReals(line, 0, std::plus<>()) / static_cast<double>(line.length);
 }
 
@@ -79,20 +88,42 @@ Value spread(Call call, bool takesRoot) {
   });
 }
 
+template <typename Number>
+int64_t bestIn(const Line& line, auto isBetter) {
+  int64_t place = 0;
+  while (place < line.length && line.array.isNull(line[place])) ++place;
+  if (place == line.length) return kNullInteger;
+  auto best = std::bit_cast<Number>(line.array.words[line[place]]);
+  for (int64_t i = place + 1; i < line.length; ++i) {
+    const auto number = std::bit_cast<Number>(line.array.words[line[i]]);
+    if (isBetter(number, best) && !line.array.isNull(line[i])) [[unlikely]] {
+      best = number;
+      place = i;
+    }
+  }
+  return place;
+}
+
 /// The first of the highest or lowest elements, passing over null. Null if there is none.
 int64_t extremeIn(const Line& line, bool highest) {
-  const Array& array = line.array;
-  int64_t best = kNullInteger;
-  for (int64_t i = 0; i < line.length; ++i) {
-    if (array.isNull(line[i])) continue;
-    if (best == kNullInteger) best = i;
-    const int64_t low = line[highest ? best : i];
-    const int64_t high = line[highest ? i : best];
-    if (array.dtype == Dtype::Float ? array.real(low) < array.real(high)
-                                    : array.words[low] < array.words[high])
-      best = i;
-  }
-  return best;
+  const auto among = [&]<typename Number>(Number) {
+    return highest ? bestIn<Number>(line, std::greater()) : bestIn<Number>(line, std::less());
+  };
+  return line.array.dtype == Dtype::Float ? among(double{}) : among(int64_t{});
+}
+
+/// The same, as the best of the best of each stretch.
+int64_t extremeInLong(const Line& line, bool highest) {
+  if (line.length <= static_cast<int64_t>(kStretch)) return extremeIn(line, highest);
+  std::vector<int64_t> places((line.length + kStretch - 1) / kStretch);
+  forEachStretch(line.length, [&](int64_t begin, int64_t end) {
+    const int64_t place = extremeIn({line.array, line[begin], line.stride, end - begin}, highest);
+    places[begin / kStretch] = place == kNullInteger ? begin : begin + place;
+  });
+  Array best(line.array.dtype, {std::ssize(places)});
+  for (int64_t i = 0; i < best.size(); ++i) best.words[i] = line.array.words[line[places[i]]];
+  const int64_t winner = extremeIn({best, 0, 1, best.size()}, highest);
+  return winner == kNullInteger ? winner : places[winner];
 }
 
 /// `max(array, axis: k)` as in NumPy, or `max(a, b, …)` as in Python.
@@ -109,24 +140,22 @@ Value extreme(Call call, bool highest) {
   const int64_t null =
       array->dtype == Dtype::Float ? std::bit_cast<int64_t>(Array::kNullReal) : kNullInteger;
   return reduce(*array, call.arguments.back(), array->dtype, [&](const Line& line) {
-    const int64_t best = extremeIn(line, highest);
+    const int64_t best = extremeInLong(line, highest);
     return best == kNullInteger ? null : array->words[line[best]];
   });
 }
 
 Value placeOfExtreme(Call call, bool highest) {
   return reduce(*toNumbers(call[0]), call[1], Dtype::Int,
-                [&](const Line& line) { return extremeIn(line, highest); });
+                [&](const Line& line) { return extremeInLong(line, highest); });
 }
 
 Value holds(Call call, bool forAll) {
-  return reduce(*toNumbers(call[0])->converted(Dtype::Bool), call[1], Dtype::Bool,
-                [&](const Line& line) {
-                  for (int64_t i = 0; i < line.length; ++i) {
-                    if ((line.array.words[line[i]] != 0) != forAll) return !forAll;
-                  }
-                  return forAll;
-                });
+  return reduce(
+      *toNumbers(call[0])->converted(Dtype::Bool), call[1], Dtype::Bool, [&](const Line& line) {
+        const auto decides = [&](int64_t i) { return (line.array.words[line[i]] != 0) != forAll; };
+        return (findFirst(line.length, decides) == static_cast<size_t>(line.length)) == forAll;
+      });
 }
 
 Value cumulativeSum(Call call) {
@@ -147,9 +176,9 @@ Value cumulativeSum(Call call) {
 }
 
 constexpr BuiltinDefinition kDefinitions[] = {
-    {"sum(array, axis?)", [](Call call) { return fold(call, 0, addOrNull, std::plus<>()); }},
+    {"sum(array, axis?)", [](Call call) { return fold<addOrNull>(call, 0, std::plus<>()); }},
     {"prod(array, axis?)",
-     [](Call call) { return fold(call, 1, multiplyOrNull, std::multiplies<>()); }},
+     [](Call call) { return fold<multiplyOrNull>(call, 1, std::multiplies<>()); }},
     {"mean(array, axis?)",
      [](Call call) { return reduce(*toNumbers(call[0]), call[1], Dtype::Float, meanOf); }},
     {"variance(array, axis?, ddof?)", [](Call call) { return spread(call, false); }},

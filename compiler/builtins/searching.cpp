@@ -44,7 +44,8 @@ Value unique(Call call) {
   Buffer<int64_t> order = orderOf(*array);
   const auto repeats = std::ranges::unique(order, {}, [&](int64_t i) { return rankOf(*array, i); });
   order.erase(repeats.begin(), repeats.end());
-  return gather(*array, order, {std::ssize(order)});
+  const Shape shape{std::ssize(order)};
+  return gather(*array, std::move(order), shape);
 }
 
 Value searchSorted(Call call) {
@@ -60,21 +61,19 @@ Value searchSorted(Call call) {
   for (int64_t i = 0; i < sorted->size(); ++i) ranks[i] = rankOf(*sorted, i);
   auto places = make<Array>(Dtype::Int, wanted->shape);
   const bool left = side == "left";
-  for (int64_t i = 0; i < places->size(); ++i) {
+  setEach(places->words, [&](int64_t i) {
     const int64_t rank = rankOf(*wanted, i);
-    places->words[i] =
-        (left ? std::ranges::lower_bound(ranks, rank) : std::ranges::upper_bound(ranks, rank)) -
-        ranks.begin();
-  }
+    return (left ? std::ranges::lower_bound(ranks, rank) : std::ranges::upper_bound(ranks, rank)) -
+           ranks.begin();
+  });
   return unwrap(places);
 }
 
 Buffer<int64_t> nonzeroPositions(const Value& value) {
   const Ref<Array> mask = toNumbers(value)->converted(Dtype::Bool);
   Buffer<int64_t> positions;
-  for (int64_t i = 0; i < mask->size(); ++i) {
-    if (mask->words[i]) positions.push_back(i);
-  }
+  appendEach(
+      positions, mask->size(), [&](size_t i) { return mask->words[i] != 0; }, std::identity());
   return positions;
 }
 
@@ -96,13 +95,19 @@ Value bincount(Call call) {
   const Ref<Array> given = toNumbers(call.has(1) ? call[1] : Value(1));
   const bool real = given->dtype == Dtype::Float;
   const Broadcast weights(real ? given : toIntegers(given), bins->shape);
-  int64_t length = call.integerOr(2, 0);
+  int64_t last = -1;
   for (const int64_t bin : bins->words) {
     if (bin < 0) throw Error(Fault::Value, "there is no bin {}", bin);
-    length = std::max(length, checkedAdd(bin, 1));
+    last = std::max(last, bin);
   }
+  const int64_t length = std::max(call.integerOr(2, 0), checkedAdd(last, 1));
   auto totals = make<Array>(real ? Dtype::Float : Dtype::Int, Shape{length});
   std::ranges::fill(totals->words, 0);
+  if (!call.has(1)) {
+    for (int64_t* const counts = totals->words.data(); const int64_t bin : bins->words)
+      ++counts[bin];
+    return totals;
+  }
   for (int64_t i = 0; i < bins->size(); ++i) {
     const int64_t bin = bins->words[i];
     if (real) {

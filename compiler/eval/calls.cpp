@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/eval/interpreter.h"
+#include "runtime/support/parallel.h"
 #include "runtime/support/stack.h"
 
 namespace spk {
@@ -29,6 +30,7 @@ Interpreter::Interpreter(Options options, Console& console)
       console_(console),
       builtins_(allBuiltins()),
       linker_(*this, options_.objective) {
+  limitBulkThreads(options_.threads);
   for (const Ref<Builtin>& builtin : builtins_) builtinNames_.emplace_back(builtin->name());
 }
 

@@ -8,6 +8,7 @@
 
 #include "compiler/passes/inputs.h"
 #include "runtime/support/limits.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -35,14 +36,23 @@ SynapseId checkedSynapse(SynapseId synapse, Span span) {
       .at(span.location());
 }
 
+[[noreturn]] void refuseSynapses() {
+  throw Error(Fault::Limit, "these synapses are too many or too slow");
+}
+
+[[noreturn]] void refuseTarget(const Program& program, NeuronId input) {
+  throw Error(Fault::Value, "cannot connect to the input '{}'",
+              program.manifest.origins.nameOf(input));
+}
+
 }  // namespace
 
-const Group& addGroup(Program& program, Group group, Neuron neuron) {
+const Group& addGroup(Program& program, Group group, const Neuron& neuron) {
   Buffer<Neuron>& neurons = program.network.neurons;
   group.first = NeuronId(neurons.size());
   group.count = sizeOf(group.shape);
-  neuron.identity = llvm::xxHash64(group.name);
-  for (uint32_t i = 0; i < group.count; ++i, ++neuron.identity) neurons.push_back(neuron);
+  const uint64_t identity = llvm::xxHash64(group.name);
+  for (uint32_t i = 0; i < group.count; ++i) neurons.emplace_back(neuron).identity = identity + i;
   return program.manifest.origins.groups.emplace_back(std::move(group));
 }
 
@@ -68,15 +78,20 @@ void Flattener::place(const Circuit& circuit, NodeId first, const std::string& p
   }
 }
 
-void Flattener::forEachWire(const Circuit& circuit, auto visit) {
+void Flattener::forEachStatement(const Circuit& circuit, auto visit) {
   for (size_t i = 0; i < circuit.wireSpans.size(); ++i) {
     const auto [first, span] = circuit.wireSpans[i];
     const size_t end =
         i + 1 < circuit.wireSpans.size() ? circuit.wireSpans[i + 1].first : circuit.wires.size();
-    locating(span, [&, first = first, span = span] {
-      for (size_t wire = first; wire < end; ++wire) visit(circuit.wires[wire], span);
-    });
+    const auto wires = llvm::makeArrayRef(circuit.wires.data() + first, end - first);
+    if (!wires.empty()) locating(span, [&, span = span] { visit(wires, span); });
   }
+}
+
+void Flattener::forEachWire(const Circuit& circuit, auto visit) {
+  forEachStatement(circuit, [&](llvm::ArrayRef<Wire> wires, Span span) {
+    for (const Wire& wire : wires) visit(wire, span);
+  });
 }
 
 void Flattener::chooseGrid() {
@@ -86,7 +101,7 @@ void Flattener::chooseGrid() {
   };
   llvm::DenseSet<const Circuit*> seen;
   for (const Placement& placement : placements_) {
-    if (!seen.insert(placement.circuit).second) continue;
+    if (placement.circuit->hasWholeDelays || !seen.insert(placement.circuit).second) continue;
     forEachWire(*placement.circuit,
                 [&](const Wire& wire, Span span) { include(wire.delay, span); });
   }
@@ -129,10 +144,12 @@ void Flattener::addNeurons(Placement& placement, const Population& population) {
                                  .range = population.range,
                                  .core = population.core},
                                 population.common);
-  for (const auto& [field, values] : population.varying) {
-    for (uint32_t i = 0; i < group.count; ++i)
-      program.network.neurons[group.first + i].*field = values->real(i);
-  }
+  forEachStretch(population.varying.empty() ? 0 : group.count, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      Neuron& neuron = program.network.neurons[group.first + i];
+      for (const auto& [field, values] : population.varying) neuron.*field = values->real(i);
+    }
+  });
   if (population.initialInRun.empty()) return;
   runDependent_.push_back(&population);
   for (uint32_t i = 0; i < group.count; ++i) {
@@ -188,30 +205,61 @@ void Flattener::addSynapses(const Placement& placement) {
   const Circuit& circuit = *placement.circuit;
   const bool tracked = !circuit.tunableUses.empty() || !circuit.ruleUses.empty();
   std::vector<SynapseId> synapseOfWire;
-  Span current;
-  forEachWire(circuit, [&](const Wire& wire, Span span) {
-    if (tracked) synapseOfWire.push_back(kNoSynapse);
-    if (isJunction(placement.first + wire.to)) return;
-    const NeuronId post{numbers_[placement.first + wire.to]};
-    if (!top_.inputs.empty() && network.neurons[post].isInput) {
-      throw Error(Fault::Value, "cannot connect to the input '{}'",
-                  program.manifest.origins.nameOf(post));
-    }
-    const auto next = SynapseId(network.synapses.size());
-    if (std::exchange(current, span) != span) network.synapseSpans.push_back({next, locate(span)});
-
-    const Tick delay = grid.ticksIn(wire.delay);
-    const llvm::ArrayRef<Term> terms = termsOf(placement.first + wire.from);
-    if (tracked && terms.size() == 1 && terms.front().weight == 1) synapseOfWire.back() = next;
-    for (const Term& term : terms) {
-      if (term.lag + delay >= kNever || network.synapses.size() >= kMaxSynapses) {
-        throw Error(Fault::Limit, "these synapses are too many or too slow");
+  forEachStatement(circuit, [&](llvm::ArrayRef<Wire> wires, Span span) {
+    const auto first = SynapseId(network.synapses.size());
+    if (!tracked && areSynapsesAlready(placement, wires)) {
+      copyWires(placement.first, wires);
+    } else {
+      for (const Wire& wire : wires) {
+        const SynapseId synapse = addPaths(placement.first, wire);
+        if (tracked) synapseOfWire.push_back(synapse);
       }
-      network.synapses.push_back({term.neuron, post, term.weight * wire.weight, term.lag + delay});
     }
+    if (network.synapses.size() > first) network.synapseSpans.push_back({first, locate(span)});
   });
   addTunables(placement, synapseOfWire);
   addPlasticity(placement, synapseOfWire);
+}
+
+bool Flattener::areSynapsesAlready(const Placement& placement, llvm::ArrayRef<Wire> wires) const {
+  const auto needsPaths = [&](size_t i) {
+    return isJunction(placement.first + wires[i].from) || isJunction(placement.first + wires[i].to);
+  };
+  return placement.circuit->hasWholeDelays && grid.ticksPerStep() == 1 &&
+         (junctions_.empty() || findFirst(wires.size(), needsPaths) == wires.size());
+}
+
+void Flattener::copyWires(NodeId first, llvm::ArrayRef<Wire> wires) {
+  Buffer<Synapse>& synapses = program.network.synapses;
+  if (synapses.size() + wires.size() > kMaxSynapses) refuseSynapses();
+  appendEach(
+      synapses, wires.size(), [](size_t) { return true; },
+      [&](size_t i) {
+        const Wire& wire = wires[i];
+        return Synapse{NeuronId{numbers_[first + wire.from]}, targetAt(first + wire.to),
+                       wire.weight, grid.ticksIn(wire.delay)};
+      });
+}
+
+SynapseId Flattener::addPaths(NodeId first, const Wire& wire) {
+  if (isJunction(first + wire.to)) return kNoSynapse;
+  Buffer<Synapse>& synapses = program.network.synapses;
+  const NeuronId post = targetAt(first + wire.to);
+  const Tick delay = grid.ticksIn(wire.delay);
+  const llvm::ArrayRef<Term> terms = termsOf(first + wire.from);
+  for (const Term& term : terms) {
+    if (term.lag + delay >= kNever || synapses.size() >= kMaxSynapses) refuseSynapses();
+    synapses.push_back({term.neuron, post, term.weight * wire.weight, term.lag + delay});
+  }
+  return terms.size() == 1 && terms.front().weight == 1 ? SynapseId(synapses.size() - 1)
+                                                        : kNoSynapse;
+}
+
+inline NeuronId Flattener::targetAt(uint32_t node) const {
+  const NeuronId neuron{numbers_[node]};
+  if (!top_.inputs.empty() && program.network.neurons[neuron].isInput)
+    refuseTarget(program, neuron);
+  return neuron;
 }
 
 void Flattener::addTunables(const Placement& placement, llvm::ArrayRef<SynapseId> synapseOfWire) {

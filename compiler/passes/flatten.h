@@ -40,7 +40,11 @@ class Flattener {
   explicit Flattener(const Circuit& top);
 
   /// The paths into a node. Valid until the next call.
-  llvm::ArrayRef<Term> termsOf(uint32_t node);
+  llvm::ArrayRef<Term> termsOf(uint32_t node) {
+    if (node == kNoNode || isJunction(node)) return termsBehind(node);
+    self_.neuron = NeuronId{numbers_[node]};
+    return self_;
+  }
   /// The one neuron whose spike the node carries. Throws if there are more, or none.
   Term sourceOf(uint32_t node);
   Moment momentOf(Time time);
@@ -86,16 +90,23 @@ class Flattener {
   void addInputs();
   void feedJunctions();
   void addSynapses(const Placement& placement);
+  bool areSynapsesAlready(const Placement& placement, llvm::ArrayRef<Wire> wires) const;
+  void copyWires(NodeId first, llvm::ArrayRef<Wire> wires);
+  /// Returns the synapse, if just one stands for the wire.
+  SynapseId addPaths(NodeId first, const Wire& wire);
+  NeuronId targetAt(uint32_t node) const;
   void addTunables(const Placement& placement, llvm::ArrayRef<SynapseId> synapseOfWire);
   void addPlasticity(const Placement& placement, llvm::ArrayRef<SynapseId> synapseOfWire);
   void addStops();
   void findLateStarts();
 
   void feed(uint32_t junction, uint32_t from, Tick lag, double weight);
+  llvm::ArrayRef<Term> termsBehind(uint32_t node);
   void resolve(Junction& junction);
   NeuronId origin();
   bool isJunction(uint32_t node) const { return numbers_[node] >= kFirstJunction; }
-  /// Calls `visit(wire, span)` for each wire, and locates what it throws.
+  /// Each calls `visit(wires or wire, span)`, and locates what it throws.
+  static void forEachStatement(const Circuit& circuit, auto visit);
   static void forEachWire(const Circuit& circuit, auto visit);
 
   static constexpr uint32_t kFirstJunction = 1U << 31;
@@ -113,6 +124,6 @@ class Flattener {
 };
 
 /// Adds neurons, all like `neuron`, whose draws are keyed by the group's name.
-const Group& addGroup(Program& program, Group group, Neuron neuron);
+const Group& addGroup(Program& program, Group group, const Neuron& neuron);
 
 }  // namespace spk

@@ -34,9 +34,9 @@ void Flattener::feed(uint32_t junction, uint32_t from, Tick lag, double weight) 
   feeds_.push_back({from, std::exchange(last, feeds_.size()), lag, weight});
 }
 
-llvm::ArrayRef<Term> Flattener::termsOf(uint32_t node) {
-  if (node == kNoNode || !isJunction(node)) {
-    self_.neuron = node == kNoNode ? origin() : NeuronId{numbers_[node]};
+llvm::ArrayRef<Term> Flattener::termsBehind(uint32_t node) {
+  if (node == kNoNode) {
+    self_.neuron = origin();
     return self_;
   }
   Junction& junction = junctions_[numbers_[node] - kFirstJunction];

@@ -8,6 +8,7 @@
 #include "compiler/scaffold/deferred.h"
 #include "compiler/scaffold/signal.h"
 #include "compiler/values/convert.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -154,7 +155,9 @@ class ProbeMaker {
 
 void findSelfDriven(Program& program) {
   const Buffer<Neuron>& neurons = program.network.neurons;
-  const auto driven = std::ranges::find_if(neurons, &Neuron::drivesItself);
+  const auto driven = neurons.begin() + findFirst(neurons.size(), [&](size_t i) {
+                        return neurons[i].drivesItself();
+                      });
   if (driven != neurons.end() && program.network.tunables.empty()) {
     program.manifest.selfDriven = NeuronId(driven - neurons.begin());
   }

@@ -7,34 +7,15 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <exception>
 
 #include "compiler/readers/chunk_reader.h"
 #include "runtime/support/limits.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
-
-/// If several calls throw, the exception is that of the first, whatever the threads did.
-void forEachChunk(size_t count, llvm::function_ref<void(size_t)> work) {
-  std::atomic<size_t> firstFailed = count;
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) if (count > 2)
-  for (size_t i = 0; i < count; ++i) {
-    try {
-      if (i < firstFailed) work(i);
-    } catch (...) {
-#pragma omp critical
-      if (i < firstFailed) {
-        firstFailed = i;
-        failure = std::current_exception();
-      }
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
 size_t countOf(char wanted, std::string_view text) {
   constexpr size_t kBlock = 128;  // A fixed length and a narrow sum let the compiler vectorise.
@@ -58,7 +39,7 @@ std::vector<Piece> cutAtLines(std::string_view text) {
     pieces.push_back({rest.substr(0, std::min(rest.find('\n', kChunkBytes), rest.size()) + 1)});
   }
   std::atomic<bool> cutsQuote = false;
-  forEachChunk(pieces.size(), [&](size_t i) {
+  forEachPart(pieces.size(), [&](size_t i) {
     Piece& piece = pieces[i];
     piece.lines = countOf('\n', piece.text) + !piece.text.ends_with('\n');
     if (countOf('"', piece.text) % 2 != 0) cutsQuote = true;
@@ -93,7 +74,7 @@ class Pass {
   /// Leaves out the arrays if a NumberOrText column turned out to be Text.
   std::pair<Columns, bool> run() && {
     allocate();
-    forEachChunk(chunks_.size(), [&](size_t i) {
+    forEachPart(chunks_.size(), [&](size_t i) {
       // On the stack, its counters share no cache line with another thread's.
       ChunkReader chunk = std::move(chunks_[i]);
       connect(chunk);
@@ -163,7 +144,7 @@ class Pass {
       return stored;
     }
     Buffer<double> reals(stored.size());
-    forEachChunk(chunks_.size(), [&](size_t i) {
+    forEachPart(chunks_.size(), [&](size_t i) {
       const NumberRun run = chunks_[i].runs[array];
       std::transform(run.data, run.data + chunks_[i].rows * stride_,
                      reals.data() + chunks_[i].firstRow * stride_, [&](int64_t bits) {

@@ -1,6 +1,9 @@
 #include "compiler/readers/graph_file.h"
 
+#include <functional>
+
 #include "compiler/readers/graph_formats.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -15,15 +18,21 @@ GraphFile readAsWritten(const TextFile& file, const GraphRequest& request) {
 }
 
 void addOppositeArcs(GraphFile& graph) {
-  const auto add = [&](auto& lengths) {
-    for (size_t i = 0, edges = lengths.size(); i < edges; ++i) {
-      if (graph.tail[i] == graph.head[i]) continue;
-      graph.tail.push_back(graph.head[i]);
-      graph.head.push_back(graph.tail[i]);
-      lengths.push_back(lengths[i]);
-    }
+  const size_t edges = graph.tail.size();
+  const auto isTwoWay = [&](size_t i) { return graph.tail[i] != graph.head[i]; };
+  const bool hasLoops = findFirst(edges, std::not_fn(isTwoWay)) < edges;
+  const auto joined = [&]<typename T>(const Buffer<T>& there, const Buffer<T>& back) {
+    Buffer<T> both(hasLoops ? edges : 2 * edges);
+    setEach(both, [edges, first = there.data(), second = back.data()](size_t i) {
+      return i < edges ? first[i] : second[i - edges];
+    });
+    if (hasLoops) appendEach(both, edges, isTwoWay, [&](size_t i) { return back[i]; });
+    return both;
   };
-  std::visit(add, graph.length.values);
+  Buffer<int64_t> tail = joined(graph.tail, graph.head);
+  graph.head = joined(graph.head, graph.tail);
+  graph.tail = std::move(tail);
+  std::visit([&](auto& lengths) { lengths = joined(lengths, lengths); }, graph.length.values);
   graph.length.shape = {static_cast<int64_t>(graph.tail.size())};
   graph.directed = true;
 }

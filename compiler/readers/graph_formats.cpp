@@ -6,6 +6,7 @@
 
 #include "compiler/readers/cells.h"
 #include "runtime/support/limits.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -26,14 +27,15 @@ Buffer<int64_t> takeVertices(const GraphFile& graph, const Body& body, Columns& 
   auto ids = std::get<Buffer<int64_t>>(std::move(read.numbers[column]));
   const int64_t first = graph.firstId;
   const int64_t last = first + graph.vertices - 1;
-  for (int64_t& id : ids) {
-    if (id < first || id > last) {
-      throw Error(Fault::Data, "vertex {} is out of range", id)
-          .at(body.locate(&id - ids.data(), column))
-          .help(fmt::format("this graph's vertices are numbered from {} to {}", first, last));
-    }
-    id -= first;
-  }
+  const auto refuse = [&](size_t row) __attribute__((cold, noinline)) {
+    throw Error(Fault::Data, "vertex {} is out of range", ids[row])
+        .at(body.locate(row, column))
+        .help(fmt::format("this graph's vertices are numbered from {} to {}", first, last));
+  };
+  setEach(ids, [&refuse, first, last, given = ids.data()](size_t row) {
+    if (given[row] < first || given[row] > last) refuse(row);
+    return given[row] - first;
+  });
   return ids;
 }
 

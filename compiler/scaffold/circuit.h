@@ -160,6 +160,7 @@ class Circuit {
   std::vector<Population> populations;
   Buffer<Wire> wires;
   std::vector<WireSpan> wireSpans;
+  bool hasWholeDelays = true;  ///< If false, some of `wires` may have a fractional delay.
   std::vector<Instance> instances;
   std::vector<TunableUse> tunableUses;
   std::vector<RuleUse> ruleUses;

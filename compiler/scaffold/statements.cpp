@@ -47,15 +47,15 @@ Ref<Array> numbersFor(const Parameter& parameter, const Value& value) {
     numbersFor(parameter, std::vector<Value>{tunable->min, tunable->max});
   }
   Ref<Array> numbers = tunable ? tunable->values : toNumbers(value);
-  for (int64_t i = 0; i < numbers->size(); ++i) {
+  const int64_t bad = findFirst(numbers->size(), [&](int64_t i) {
     const double number = numbers->real(i);
-    if (parameter.isFraction ? number >= 0 && number <= 1 : std::isfinite(number)) continue;
-    throw numbers->blame(Error(Fault::Value, "'{}' must be {}, but it is {}", parameter.name,
-                               parameter.isFraction ? "from 0 to 1" : "a finite number",
-                               numbers->isNull(i) ? "null" : fmt::format("{}", number)),
-                         i);
-  }
-  return numbers;
+    return !(parameter.isFraction ? number >= 0 && number <= 1 : std::isfinite(number));
+  });
+  if (bad == numbers->size()) return numbers;
+  throw numbers->blame(Error(Fault::Value, "'{}' must be {}, but it is {}", parameter.name,
+                             parameter.isFraction ? "from 0 to 1" : "a finite number",
+                             numbers->isNull(bad) ? "null" : fmt::format("{}", numbers->real(bad))),
+                       bad);
 }
 
 void noteIfTunable(Circuit& circuit, const Parameter& parameter, const Setting& setting,
@@ -211,19 +211,19 @@ void addConnection(Circuit& circuit, const Connection& connection, const Setting
   if (rule) circuit.ruleUses.push_back({rule, circuit.wires.size(), shape, given.learn.span});
   const bool keepsZeros = rule || given.weight.value.as<TunableValue>();
 
-  const int64_t columns = all ? to.size() : size;
-  for (int64_t i = 0, row = 0; i < size; ++row) {
-    for (int64_t column = 0; column < columns; ++column, ++i) {
-      const Wire wire{NodeId(senders.word(all ? row : column)), NodeId(receivers.word(column)),
-                      weights.real(i), delays.real(i)};
-      if (wire.weight == 0 && !keepsZeros) continue;
-      if (wire.delay < 0 || (wire.delay == 0 && !circuit.isJunction(wire.to))) {
-        throw delays.blame(
-            Error(Fault::Value, "a delay must be positive, but it is {}", wire.delay), i);
-      }
-      circuit.wires.push_back(wire);
-    }
-  }
+  circuit.hasWholeDelays &= delayArray->dtype != Dtype::Float;
+  const auto isKept = [&](int64_t i) { return keepsZeros || weights.real(i) != 0; };
+  const auto checkDelay = [&](int64_t i, NodeId target) __attribute__((noinline)) {
+    if (delays.real(i) == 0 && circuit.isJunction(target)) return;
+    throw delays.blame(
+        Error(Fault::Value, "a delay must be positive, but it is {}", delays.real(i)), i);
+  };
+  appendEach(circuit.wires, size, isKept, [&, columns = to.size()](int64_t i) {
+    const auto target = NodeId(receivers.word(all ? i % columns : i));
+    const double delay = delays.real(i);
+    if (delay <= 0) checkDelay(i, target);
+    return Wire{NodeId(senders.word(all ? i / columns : i)), target, weights.real(i), delay};
+  });
 }
 
 }  // namespace spk

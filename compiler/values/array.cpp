@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "runtime/support/limits.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 
@@ -44,19 +45,14 @@ Ref<Array> Array::converted(Dtype to) const {
   if (holdsNeurons() || to == Dtype::Neuron)
     throw Error(Fault::Type, "cannot mix neurons and numbers");
   auto result = make<Array>(to, shape);
-  for (int64_t i = 0; i < size(); ++i) {
-    if (to == Dtype::Float) {
-      result->store(i, real(i));
-    } else if (to == Dtype::Bool) {
-      result->store(i, !isNull(i) && real(i) != 0);
-    } else if (dtype != Dtype::Float || isNull(i)) {
-      result->store(i, isNull(i) ? kNullInteger : words[i]);
-    } else if (std::abs(real(i)) < 0x1p63) {
-      result->store(i, static_cast<int64_t>(real(i)));
-    } else {
-      throw blame(Error(Fault::Value, "{} does not fit in a 64-bit integer", real(i)), i);
-    }
-  }
+  setEach(result->words, [&](int64_t i) -> int64_t {
+    if (to == Dtype::Float) return std::bit_cast<int64_t>(real(i));
+    if (to == Dtype::Bool) return !isNull(i) && real(i) != 0;
+    if (isNull(i)) return kNullInteger;
+    if (dtype != Dtype::Float) return words[i];
+    if (std::abs(real(i)) < 0x1p63) return static_cast<int64_t>(real(i));
+    throw blame(Error(Fault::Value, "{} does not fit in a 64-bit integer", real(i)), i);
+  });
   return result;
 }
 

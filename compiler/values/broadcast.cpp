@@ -1,5 +1,7 @@
 #include "compiler/values/broadcast.h"
 
+#include <span>
+
 namespace spk {
 namespace {
 
@@ -35,10 +37,15 @@ Buffer<int64_t> outerSums(llvm::ArrayRef<Buffer<int64_t>> offsets, int64_t base)
   Buffer<int64_t> sums = {base};
   for (const Buffer<int64_t>& axis : offsets) {
     Buffer<int64_t> longer(checkedSize({std::ssize(sums), std::ssize(axis)}));
-    int64_t* next = longer.data();
-    for (const int64_t sum : sums) {
-      for (const int64_t offset : axis) *next++ = sum + offset;
-    }
+    forEachStretch(longer.size(), [&](size_t begin, size_t end) {
+      for (size_t next = begin; next < end;) {
+        const int64_t sum = sums[next / axis.size()];
+        const size_t first = next % axis.size();
+        const auto part = std::span(axis).subspan(first, std::min(axis.size() - first, end - next));
+        for (int64_t* out = &longer[next]; const int64_t offset : part) *out++ = sum + offset;
+        next += part.size();
+      }
+    });
     sums = std::move(longer);
   }
   return sums;
@@ -56,9 +63,12 @@ Shape stridesOf(const Shape& shape) {
   return strides;
 }
 
-Ref<Array> gather(const Array& array, const Buffer<int64_t>& positions, Shape shape) {
-  Ref<Array> result = array.like(std::move(shape));
-  for (size_t i = 0; i < positions.size(); ++i) result->words[i] = array.words[positions[i]];
+Ref<Array> gather(const Array& array, Buffer<int64_t> positions, Shape shape) {
+  checkedSize(shape);
+  setEach(positions,
+          [from = array.words.data(), at = positions.data()](size_t i) { return from[at[i]]; });
+  auto result = make<Array>(array.dtype, std::move(shape), std::move(positions));
+  result->owner = array.owner;
   return result;
 }
 
@@ -79,7 +89,8 @@ Ref<Array> broadcastTo(const Ref<Array>& array, const Shape& shape) {
 Broadcast::Broadcast(const Ref<Array>& array, const Shape& shape)
     : array_(array->size() == 1 ? array : broadcastTo(array, shape)),
       words_(array_->words.data()),
-      step_(array->size() == 1 ? 0 : 1) {
+      step_(array->size() == 1 ? 0 : 1),
+      holdsReals_(array->dtype == Dtype::Float) {
   if (step_ == 0) checkBroadcastsTo(array->shape, shape);
 }
 

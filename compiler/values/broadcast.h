@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/values/convert.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 
@@ -13,7 +14,7 @@ Buffer<int64_t> outerSums(llvm::ArrayRef<Buffer<int64_t>> offsets, int64_t base 
 Buffer<int64_t> strided(int64_t count, int64_t stride);
 Shape stridesOf(const Shape& shape);
 /// The elements at `positions`, in the given shape.
-Ref<Array> gather(const Array& array, const Buffer<int64_t>& positions, Shape shape);
+Ref<Array> gather(const Array& array, Buffer<int64_t> positions, Shape shape);
 Ref<Array> broadcastTo(const Ref<Array>& array, const Shape& shape);
 
 /// An array seen in a larger shape. A single element is not copied out.
@@ -22,15 +23,23 @@ class Broadcast {
   Broadcast(const Ref<Array>& array, const Shape& shape);
 
   int64_t word(int64_t i) const { return words_[i * step_]; }
-  double real(int64_t i) const { return array_->real(i * step_); }
-  bool isNull(int64_t i) const { return array_->isNull(i * step_); }
+  double real(int64_t i) const {
+    if (holdsReals_) return std::bit_cast<double>(word(i));
+    return word(i) == kNullInteger ? Array::kNullReal : static_cast<double>(word(i));
+  }
+  bool isNull(int64_t i) const { return std::isnan(real(i)); }
   Error blame(Error error, int64_t i) const { return array_->blame(std::move(error), i * step_); }
 
  private:
   Ref<Array> array_;
   const int64_t* words_;
   int64_t step_;
+  bool holdsReals_;
 };
+
+/// A number as an array stores it.
+inline int64_t wordOf(double real) { return std::bit_cast<int64_t>(real); }
+int64_t wordOf(std::integral auto whole) { return whole; }
 
 /// Given in place of an operation on integers, which then become floats, or on floats, which are
 /// then refused.
@@ -66,9 +75,8 @@ Value fill(const Shape& shape, IsNull isNull, Compute compute) {
     if constexpr (std::same_as<Result, bool>) return false;
   }();
   auto result = make<Array>(kDtypeOf<Result>, shape);
-  for (int64_t i = 0, size = result->size(); i < size; ++i) {
-    result->store(i, isNull(i) ? kNull : checked(compute(i)));
-  }
+  setEach(result->words,
+          [&](int64_t i) { return wordOf(isNull(i) ? kNull : checked(compute(i))); });
   return unwrap(std::move(result));
 }
 

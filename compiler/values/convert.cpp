@@ -1,4 +1,5 @@
 #include "compiler/values/convert.h"
+#include "runtime/support/parallel.h"
 
 #include <llvm/Support/ConvertUTF.h>
 
@@ -107,13 +108,14 @@ Ref<Array> toNumbers(const Value& value) {
 
 Ref<Array> toIntegers(const Value& value) {
   const Ref<Array> array = toNumbers(value);
-  for (int64_t i = 0; i < array->size(); ++i) {
-    if (array->isNull(i)) throw array->blame(typeError("an integer", {}), i);
-    if (array->dtype == Dtype::Float && array->real(i) != std::floor(array->real(i))) {
-      throw array->blame(Error(Fault::Type, "expected an integer, found {}", array->real(i)), i);
-    }
-  }
-  return array->converted(Dtype::Int);
+  const int64_t bad = findFirst(array->size(), [&, real = array->dtype == Dtype::Float](int64_t i) {
+    return real ? array->real(i) != std::floor(array->real(i)) : array->words[i] == kNullInteger;
+  });
+  if (bad == array->size()) return array->converted(Dtype::Int);
+  throw array->blame(array->isNull(bad)
+                         ? typeError("an integer", {})
+                         : Error(Fault::Type, "expected an integer, found {}", array->real(bad)),
+                     bad);
 }
 
 Ref<Array> toNeurons(const Value& value) {

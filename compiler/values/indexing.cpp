@@ -17,9 +17,8 @@ int64_t checkedIndex(int64_t index, int64_t extent) {
 }
 
 /// A negative number in a file is a mistake, not a wish to count from the end.
-int64_t checkedIndexAt(const Array& indices, int64_t i, int64_t extent) {
+int64_t indexFromEnd(const Array& indices, int64_t i, int64_t extent) {
   const int64_t index = indices.words[i];
-  if (index >= 0 && index < extent) return index;
   if (index < 0 && index >= -extent && !indices.readFrom) return index + extent;
   throw indices.blame(index == kNullInteger ? typeError("an index", {}) : outOfRange(index, extent),
                       i);
@@ -84,9 +83,10 @@ class Selector {
   Ref<Array> indexOffsets(const Ref<Array>& given) {
     const Ref<Array> indices = given->dtype == Dtype::Int ? given : toIntegers(given);
     Ref<Array> offsets = indices->like(indices->shape);
-    for (int64_t i = 0; i < indices->size(); ++i) {
-      offsets->words[i] = checkedIndexAt(*indices, i, shape_[axis_]) * strides_[axis_];
-    }
+    setEach(offsets->words, [&, extent = shape_[axis_], stride = strides_[axis_]](int64_t i) {
+      const int64_t index = indices->words[i];
+      return (index >= 0 && index < extent ? index : indexFromEnd(*indices, i, extent)) * stride;
+    });
     ++axis_;
     return offsets;
   }
@@ -100,9 +100,9 @@ class Selector {
     }
     axis_ += mask.axes();
     Buffer<int64_t> offsets;
-    for (int64_t i = 0; i < mask.size(); ++i) {
-      if (mask.words[i]) offsets.push_back(i * strides_[axis_ - 1]);
-    }
+    appendEach(
+        offsets, mask.size(), [&](size_t i) { return mask.words[i] != 0; },
+        [stride = strides_[axis_ - 1]](int64_t i) { return i * stride; });
     return make<Array>(Dtype::Int, Shape{std::ssize(offsets)}, std::move(offsets));
   }
 
@@ -192,10 +192,7 @@ Value indexed(const Value& container, llvm::ArrayRef<Subscript> subscripts) {
   const Ref<Array> array = toArray(container);
   if (const auto position = singlePosition(array->shape, subscripts)) return array->at(*position);
   Selection selection = select(array->shape, subscripts);
-  for (int64_t& position : selection.positions) position = array->words[position];
-  auto result = make<Array>(array->dtype, selection.shape, std::move(selection.positions));
-  result->owner = array->owner;
-  return unwrap(result);
+  return unwrap(gather(*array, std::move(selection.positions), selection.shape));
 }
 
 Value* placeIn(Value& container, llvm::ArrayRef<Subscript> subscripts) {

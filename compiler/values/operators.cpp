@@ -121,11 +121,11 @@ Value compareEqual(const Value& left, const Value& right, bool wanted) {
   auto result = make<Array>(Dtype::Bool, broadcastShapes(leftArray->shape, rightArray->shape));
   const Broadcast a(leftArray, result->shape);
   const Broadcast b(rightArray, result->shape);
-  for (int64_t i = 0; i < result->size(); ++i) {
+  setEach(result->words, [&](int64_t i) {
     const bool same =
         real ? a.real(i) == b.real(i) || (a.isNull(i) && b.isNull(i)) : a.word(i) == b.word(i);
-    result->store(i, same == wanted);
-  }
+    return same == wanted;
+  });
   return unwrap(result);
 }
 

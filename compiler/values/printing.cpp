@@ -1,12 +1,20 @@
 #include "compiler/values/printing.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "compiler/values/array.h"
+#include "runtime/support/parallel.h"
 #include "runtime/support/text.h"
 
 namespace spk {
 namespace {
+
+/// Room for any number, and the comma before it.
+constexpr size_t kMostDigits = 32;
 
 class Printer {
  public:
@@ -22,7 +30,8 @@ class Printer {
     } else if (value.integer()) {
       out_ << *value.integer();
     } else if (value.real()) {
-      printReal(*value.real());
+      std::array<char, kMostDigits> digits;
+      out_ << std::string_view(digits.data(), writeReal(digits.data(), *value.real()));
     } else if (const auto* string = value.as<String>()) {
       printString(string->text);
     } else if (const auto* list = value.as<List>()) {
@@ -44,11 +53,40 @@ class Printer {
   }
 
  private:
-  void printReal(double real) {
+  /// Returns the end of the text.
+  char* writeReal(char* text, double real) const {
     // JSON has no word for infinity, but every reader rounds this to it.
-    const std::string text =
-        json_ && std::isinf(real) ? (real > 0 ? "1e999" : "-1e999") : fmt::to_string(real);
-    out_ << text << (text.find_first_of(".en") == std::string::npos ? ".0" : "");
+    if (json_ && std::isinf(real)) return fmt::format_to(text, "{}1e999", real > 0 ? "" : "-");
+    char* end = fmt::format_to(text, FMT_COMPILE("{}"), real);
+    const auto marksReal = [](char c) { return c == '.' || c == 'e' || c == 'n'; };
+    return std::any_of(text, end, marksReal) ? end : std::copy_n(".0", 2, end);
+  }
+
+  /// What printEach would write for these elements, many times faster.
+  void printNumbers(const Array& array, int64_t first, int64_t count) {
+    constexpr int64_t kAtOnce = 16 * kStretch;
+    texts_.resize(std::min(count, kAtOnce) / kStretch + 1);
+    out_ << '[';
+    for (int64_t done = 0; done < count; done += kAtOnce) {
+      forEachStretch(std::min(count - done, kAtOnce), [&](int64_t begin, int64_t end) {
+        Buffer<char>& text = texts_[begin / kStretch];
+        text.resize((end - begin) * kMostDigits);
+        char* next = text.data();
+        for (int64_t i = first + done + begin; i < first + done + end; ++i) {
+          if (i > first) next = std::copy_n(", ", 2, next);
+          next = array.isNull(i) ? std::copy_n("null", 4, next)
+                 : array.dtype == Dtype::Float
+                     ? writeReal(next, array.real(i))
+                     : fmt::format_to(next, FMT_COMPILE("{}"), array.words[i]);
+        }
+        text.resize(next - text.data());
+      });
+      for (Buffer<char>& text : texts_) {
+        out_.write(text.data(), text.size());
+        text.clear();
+      }
+    }
+    out_ << ']';
   }
 
   void printString(const std::string& text) { out_ << jsonString(text); }
@@ -69,12 +107,16 @@ class Printer {
   void printAxis(const Array& array, int64_t axis, int64_t row) {
     if (axis == array.axes()) return print(array.at(row));
     const int64_t extent = array.shape[axis];
+    if (axis + 1 == array.axes() && array.dtype != Dtype::Bool && limit_ == 0) {
+      return printNumbers(array, row * extent, extent);
+    }
     printEach("[]", extent, [&](int64_t i) { printAxis(array, axis + 1, row * extent + i); });
   }
 
   llvm::raw_ostream& out_;
   bool json_;
   int64_t limit_;
+  std::vector<Buffer<char>> texts_;  ///< One for each stretch of a row.
 };
 
 }  // namespace
@@ -82,8 +124,12 @@ class Printer {
 std::string toText(const Value& value, int64_t limit) {
   std::string text;
   llvm::raw_string_ostream out(text);
-  Printer(out, false, limit).print(value);
+  writeText(value, out, limit);
   return text;
+}
+
+void writeText(const Value& value, llvm::raw_ostream& out, int64_t limit) {
+  Printer(out, false, limit).print(value);
 }
 
 void writeJson(const Value& value, llvm::raw_ostream& out) { Printer(out, true, 0).print(value); }

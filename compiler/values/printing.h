@@ -8,6 +8,7 @@ namespace spk {
 
 /// As it would be written in source. With a `limit`, longer sequences show only their two ends.
 std::string toText(const Value& value, int64_t limit = 0);
+void writeText(const Value& value, llvm::raw_ostream& out, int64_t limit = 0);
 
 /// Throws an Error for a value that is not data, such as a function.
 void writeJson(const Value& value, llvm::raw_ostream& out);

@@ -1,9 +1,4 @@
-find_package(hwy REQUIRED CONFIG)
-
-spk_library(spk_engine
-  FOLDERS .
-  PUBLIC spk_runtime Threads::Threads
-  PRIVATE hwy::hwy)
+spk_library(spk_engine FOLDERS . PUBLIC spk_runtime)
 
 # Copying a pair of words as one vector stalls when they have just been stored one by one.
 target_compile_options(spk_engine PRIVATE -fno-tree-slp-vectorize)

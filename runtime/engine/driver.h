@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/engine/crew.h"
 #include "runtime/engine/kernel.h"
 #include "runtime/support/buffer.h"
+#include "runtime/support/crew.h"
 
 namespace spk {
 

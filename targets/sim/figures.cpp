@@ -1,6 +1,7 @@
 #include "targets/sim/figures.h"
 
 #include <numeric>
+#include <random>
 
 namespace spk::sim {
 namespace {
@@ -44,7 +45,9 @@ class WeightBounds {
 
   void include(NeuronId target, double weight) {
     totals_[2 * size_t{target} + (weight < 0 ? 1 : 0)] += std::abs(weight);
-    largestWeight_ = std::max(largestWeight_, std::abs(weight));
+    if (std::abs(weight) > largestWeight_) [[unlikely]] {
+      largestWeight_ = std::abs(weight);
+    }
   }
   double largestWeight() const { return largestWeight_; }
   double largestSum() const {
@@ -62,8 +65,16 @@ WeightType narrowestType(double largestWeight, double largestSum) {
   return largestWeight > INT8_MAX ? WeightType::Int16 : WeightType::Int8;
 }
 
-/// `counts[k]` delays are above 2^(k-1) and at most 2^k.
-Tick commonDelayOf(const std::array<uint64_t, 64>& counts) {
+/// It only tunes the engine, so a sample will do.
+Tick commonDelayOf(const Network& network) {
+  constexpr size_t kSample = 1 << 16;
+  const size_t synapses = network.synapses.size();
+  std::minstd_rand random;
+  std::array<uint64_t, 64> counts{};  // Of delays above 2^(k-1) and at most 2^k.
+  for (size_t i = 0; i < std::min(synapses, kSample); ++i) {
+    const size_t index = synapses <= kSample ? i : (i * synapses + random() % synapses) / kSample;
+    ++counts[std::bit_width(static_cast<uint64_t>(network.synapses[index].delay - 1))];
+  }
   constexpr int kShortBits = 11;
   const uint64_t total = std::accumulate(&counts[0], &counts[kShortBits + 1], uint64_t{0});
   int bits = 0;
@@ -76,12 +87,10 @@ Tick commonDelayOf(const std::array<uint64_t, 64>& counts) {
 Figures measure(const Network& network) {
   CommonUnit unit;
   WeightBounds bounds(network.neurons.size());
-  std::array<uint64_t, 64> delayCounts{};
   Tick longestDelay = 1;
   for (const Synapse& synapse : network.synapses) {
     unit.include(synapse.weight);
     bounds.include(synapse.post, synapse.weight);
-    ++delayCounts[std::bit_width(static_cast<uint64_t>(synapse.delay - 1))];
     longestDelay = std::max(longestDelay, synapse.delay);
   }
   for (const Tunable& tunable : network.tunables) {
@@ -90,8 +99,8 @@ Figures measure(const Network& network) {
     bounds.include(network.synapses[tunable.index].post, tunable.max);
   }
 
-  Figures figures{network.ticksPerStep,       WeightType::Double, 1, 0,
-                  commonDelayOf(delayCounts), longestDelay};
+  Figures figures{network.ticksPerStep,   WeightType::Double, 1, 0,
+                  commonDelayOf(network), longestDelay};
   if (unit.exists() && network.plasticity.empty()) {
     figures.unit = withVoltages(unit, network).value();
     figures.largestSum = bounds.largestSum() / figures.unit;

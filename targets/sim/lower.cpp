@@ -5,6 +5,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "runtime/support/parallel.h"
 #include "targets/sim/figures.h"
 #include "targets/sim/grouping.h"
 
@@ -62,11 +63,13 @@ void lowerModels(const Network& network, Tables& tables) {
   tables.models = keep(tables, std::move(models));
 }
 
-bool mayDraw(const Network& network) {
-  const auto draws = [](const Neuron& n) { return !n.isInput && n.p > 0 && n.p < 1; };
+bool mayDraw(const Network& network, std::span<const ChunkModel> models) {
+  const auto draws = [](const ChunkModel& model) {
+    return std::ranges::any_of(model.odds,
+                               [](int64_t odds) { return odds > 0 && odds < kCertain; });
+  };
   const auto isCoin = [](const Tunable& t) { return t.field == Tunable::Field::Probability; };
-  return std::any_of(network.neurons.begin(), network.neurons.end(), draws) ||
-         std::any_of(network.tunables.begin(), network.tunables.end(), isCoin);
+  return std::ranges::any_of(models, draws) || std::ranges::any_of(network.tunables, isCoin);
 }
 
 void lowerNeurons(const Network& network, Tables& tables) {
@@ -75,7 +78,7 @@ void lowerNeurons(const Network& network, Tables& tables) {
   tables.initials = tabulate<double>(tables, neurons.size(), [&](size_t i) {
     return neurons[i].isInput ? 0 : neurons[i].initial;
   });
-  if (mayDraw(network)) {
+  if (mayDraw(network, tables.models)) {
     tables.identities =
         tabulate<uint64_t>(tables, chunksFor(neurons.size()) * kChunk,
                            [&](size_t i) { return i < neurons.size() ? neurons[i].identity : 0; });
@@ -84,39 +87,65 @@ void lowerNeurons(const Network& network, Tables& tables) {
   tables.variedInitials = keep(tables, network.runInitials.values);
 }
 
-/// A group for each sender, whose members are its synapses in the order of their slots.
-Grouping arrangeRows(const Network& network, RouteCode code) {
-  const auto& synapses = network.synapses;
-  Grouping rows(synapses.size(), network.neurons.size(), [&](size_t i) { return synapses[i].pre; });
-  const int sliceBits = code.sliceBits();
-  const auto sliceOf = [&](uint32_t synapse) { return synapses[synapse].post >> sliceBits; };
-  const auto bySlice = [&](uint32_t a, uint32_t b) { return sliceOf(a) < sliceOf(b); };
-  Grouping slices;
-  for (size_t sender = 0; sender < network.neurons.size(); ++sender) {
-    const std::span<uint32_t> row = rows[sender];
-    if (std::is_sorted(row.begin(), row.end(), bySlice)) continue;
-    slices.assign(row.size(), (network.neurons.size() >> sliceBits) + 1,
-                  [&](size_t i) { return sliceOf(row[i]); });
-    for (uint32_t& member : slices.members) member = row[member];
-    std::copy(slices.members.begin(), slices.members.end(), row.begin());
-  }
-  return rows;
-}
+/// Puts a sender's synapses in order of their targets' slices, and otherwise leaves their order.
+class RowSorter {
+ public:
+  RowSorter(const Network& network, RouteCode code)
+      : synapses_(network.synapses.data()),
+        sliceBits_(code.sliceBits()),
+        sliceCount_((network.neurons.size() >> sliceBits_) + 1) {}
 
-template <typename Weight>
-void lowerSynapses(const Network& network, std::span<const uint32_t> synapseInSlot,
-                   Tables& tables) {
-  const RouteCode code = tables.code();
-  const double scale = std::is_integral_v<Weight> ? 1 / tables.figures.unit : 1;
-  Buffer<uint32_t> routes(synapseInSlot.size());
-  Buffer<Weight> weights(routes.size());
-  Buffer<Tick> delays(tables.figures.longestDelay >= code.escape() ? routes.size() : 0);
-  for (size_t slot = 0; slot < routes.size(); ++slot) {
-    const Synapse& synapse = network.synapses[synapseInSlot[slot]];
-    routes[slot] = code.encode(synapse.post, synapse.delay);
-    weights[slot] = static_cast<Weight>(synapse.weight * scale);
-    if (!delays.empty()) delays[slot] = synapse.delay;
+  void sort(std::span<uint32_t> row) {
+    if (!std::ranges::is_sorted(row, {}, [&](uint32_t i) { return sliceOf(i); })) reorder(row);
   }
+
+ private:
+  uint32_t sliceOf(uint32_t synapse) const { return synapses_[synapse].post >> sliceBits_; }
+
+  [[gnu::noinline]] void reorder(std::span<uint32_t> row) {
+    constexpr size_t kShortRow = 12;
+    if (row.size() <= kShortRow) {
+      std::ranges::sort(row, {}, [&](uint32_t i) { return uint64_t{sliceOf(i)} << 32 | i; });
+      return;
+    }
+    slices_.assign(row.size(), sliceCount_, [&](size_t i) { return sliceOf(row[i]); });
+    for (uint32_t& member : slices_.members) member = row[member];
+    std::ranges::copy(slices_.members, row.begin());
+  }
+
+  const Synapse* synapses_;
+  int sliceBits_;
+  size_t sliceCount_;
+  Grouping slices_;
+};
+
+/// `rows` has a group for each sender. It is left with the synapses in the order of their slots.
+template <typename Weight>
+void lowerSynapses(const Network& network, Grouping& rows, Tables& tables) {
+  Buffer<uint32_t> routes(network.synapses.size());
+  Buffer<Weight> weights(routes.size());
+  Buffer<Tick> delays(tables.figures.longestDelay >= tables.code().escape() ? routes.size() : 0);
+  forEachStretch(routes.size(), [&](size_t begin, size_t end) {
+    RowSorter sorter(network, tables.code());
+    // Locals, since a store of a byte could otherwise be taken to change any of them.
+    const Synapse* const synapses = network.synapses.data();
+    uint32_t* const members = rows.members.data();
+    uint32_t* const route = routes.data();
+    Weight* const weight = weights.data();
+    Tick* const delay = delays.empty() ? nullptr : delays.data();
+    const RouteCode code = tables.code();
+    const double scale = std::is_integral_v<Weight> ? 1 / tables.figures.unit : 1;
+    for (auto start = std::ranges::lower_bound(rows.starts, begin); *start < end; ++start) {
+      const size_t rowEnd = start[1];
+      sorter.sort({members + *start, members + rowEnd});
+      for (size_t slot = *start; slot < rowEnd; ++slot) {
+        const Synapse& synapse = synapses[members[slot]];
+        route[slot] = code.encode(synapse.post, synapse.delay);
+        weight[slot] = static_cast<Weight>(synapse.weight * scale);
+        if (delay) delay[slot] = synapse.delay;
+      }
+    }
+  });
   tables.routes = keep(tables, std::move(routes));
   tables.weightBytes = std::as_bytes(keep(tables, std::move(weights)));
   tables.delays = keep(tables, std::move(delays));
@@ -155,14 +184,15 @@ void lowerChanges(const Network& network, std::span<const uint32_t> synapseInSlo
 
 Tables lower(const Network& network, Console& console) {
   Tables tables;
-  tables.figures = measure(network);
-  lowerNeurons(network, tables);
+  Grouping rows;
+  const auto senderOf = [synapses = network.synapses.data()](size_t i) { return synapses[i].pre; };
+  doAll(network.synapses.size(),
+        {[&] { tables.figures = measure(network); },
+         [&] { rows.assign(network.synapses.size(), network.neurons.size(), senderOf); },
+         [&] { lowerNeurons(network, tables); }});
   console.throwIfInterrupted();
-  Grouping rows = arrangeRows(network, tables.code());
-  console.throwIfInterrupted();
-  withWeightType(tables.figures.weightType, [&]<typename Weight>(Weight) {
-    lowerSynapses<Weight>(network, rows.members, tables);
-  });
+  withWeightType(tables.figures.weightType,
+                 [&]<typename Weight>(Weight) { lowerSynapses<Weight>(network, rows, tables); });
   lowerChanges(network, rows.members, tables);
   tables.rowStarts = keep(tables, std::move(rows.starts));
   return tables;

@@ -19,7 +19,11 @@ std::vector<Value> cellsOf(const Value& value) {
 void writeRow(const std::vector<Value>& cells, llvm::raw_ostream& out) {
   for (const Value& cell : cells) {
     if (&cell != cells.data()) out << ',';
-    if (!cell.isNull()) out << csvCell(cell.as<String>() ? toString(cell) : toText(cell));
+    if (cell.object()) {
+      out << csvCell(cell.as<String>() ? toString(cell) : toText(cell));
+    } else if (!cell.isNull()) {
+      writeText(cell, out);
+    }
   }
   // Readers skip an empty line, and would lose the row.
   out << (cells.empty() || (cells.size() == 1 && cells.front().isNull()) ? "\"\"\n" : "\n");

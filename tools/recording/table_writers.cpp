@@ -1,3 +1,4 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -88,7 +89,7 @@ class CsvVoltages : public Writer {
   void states(Tick first, Tick end, std::span<const NeuronState> states) override {
     cells_.clear();
     for (const NeuronState& state : states)
-      fmt::format_to(std::back_inserter(cells_), ",{}", state.potential);
+      fmt::format_to(std::back_inserter(cells_), FMT_COMPILE(",{}"), state.potential);
     for (Tick tick = first; tick < end; ++tick) {
       file_.stream() << rowStart(run_, tick, subject_)
                      << std::string_view(cells_.data(), cells_.size()) << '\n';

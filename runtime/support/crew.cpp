@@ -1,4 +1,4 @@
-#include "runtime/engine/crew.h"
+#include "runtime/support/crew.h"
 
 #include <hwy/cache_control.h>
 
@@ -18,10 +18,11 @@ Crew::~Crew() {
 void Crew::run(size_t count, llvm::function_ref<void(size_t)> task) {
   for (size_t i = shares_.size(); i-- > 0;) {
     Share& share = shares_[i];
-    share.begin = count * i / shares_.size();
-    share.end = count * (i + 1) / shares_.size();
+    // Rounding up gives the caller a share, however few the tasks.
+    share.begin = (count * i + shares_.size() - 1) / shares_.size();
+    share.end = (count * (i + 1) + shares_.size() - 1) / shares_.size();
     share.task = task;
-    share.announce(Offered);
+    if (share.begin < share.end) share.announce(Offered);
   }
   for (Share& share : shares_) share.doUnlessTaken();
 
