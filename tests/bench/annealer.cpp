@@ -46,8 +46,9 @@ struct Problem {
 class Colouring : public Problem {
  public:
   explicit Colouring(Dice& dice) : neighbours_(next()), colours_(next()) {
-    hot = 0.4, cold = 0.1, endsAtZero = true;
     const int edges = next();
+    hot = 0.4 * edges / static_cast<double>(neighbours_.size() * colours_);
+    cold = 0.1, endsAtZero = true;
     for (int vertex = 0; vertex < std::ssize(neighbours_); ++vertex) {
       const int clue = next();
       if (clue < 0) free_.push_back(vertex);
