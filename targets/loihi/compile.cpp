@@ -27,7 +27,8 @@ ChipTraits traitsOf(const Chip& chip) {
       .holdWeight = (kMaxWeight + 1) / 4,
       .boardNeurons = int64_t{chip.board.cores()} * chip.core.compartmentsWith(kFewestDelayBits),
       .subtracts = false,
-      .leaks = true};
+      .leaks = true,
+      .checksCoins = true};
 }
 
 /// Longer delays spare relays, and leave a core fewer compartments. Of the choices that promise the

@@ -187,6 +187,10 @@ void Cores::drawNoise(uint32_t bank, Tick tick) {
     const int64_t low = int64_t{arrivals[lane]} * kUnit + registers.bias[lane] + least;
     const int64_t high = low + int64_t{255} * step;
     const int64_t widest = std::max({-low, high, std::abs(int64_t{state.v[lane]})});
+    // Even a certain coin's least noise lifts it only 1 past its threshold.
+    if (low > registers.threshold[lane] + 1 && isCoin(start + lane)) [[unlikely]] {
+      refuse(start + lane, tick, "it rose above its declared range, and so fires without a draw");
+    }
     state.noise[lane] = least;
     if (high > registers.threshold[lane] || registers.keepU[lane] != 0 ||
         widest * registers.keepV[lane] >= kFullDecay) {
@@ -194,6 +198,12 @@ void Cores::drawNoise(uint32_t bank, Tick tick) {
       wake(start, tick + 1);
     }
   }
+}
+
+bool Cores::isCoin(uint32_t compartment) const {
+  const uint32_t core = circuit_.coreOf(compartment);
+  const auto cx = static_cast<int32_t>(compartment - circuit_.firstCompartment[core]);
+  return std::ranges::count(circuit_.configuration.cores[core].coins, cx, &Coin::cxId) > 0;
 }
 
 void Cores::refuse(uint32_t compartment, Tick tick, std::string_view cause) const {

@@ -52,6 +52,7 @@ class Cores final : public Kernel {
   void drawNoise(uint32_t bank, Tick tick);
   void takeOutcomes(Tick tick);
   void takeSpikes(uint32_t bank, BankOutcome outcome, Tick tick);
+  bool isCoin(uint32_t compartment) const;
   void refuse(uint32_t compartment, Tick tick, std::string_view cause) const;
 
   const Circuit& circuit_;

@@ -108,6 +108,7 @@ template <typename Row, typename ReadField>
 void readFields(Cursor& in, ReadField readField) {
   static constexpr auto kFields = Row::fields();
   std::vector<std::string_view> names;
+  names.reserve(kFields.size());
   for (const Field<Row>& field : kFields) names.push_back(field.name);
   in.object(std::move(names), [&](std::string_view name) {
     readField(*std::ranges::find(kFields, name, &Field<Row>::name));

@@ -1,15 +1,17 @@
 // Gives neurons their firing probabilities.
 //
 // Assumes `addCarries`. Guarantees that a neuron with a coin forgets, and that its voltage is
-// never more than 1 above its threshold, so that noise of 8 bits decides its spike exactly. Where a
-// source neuron is not like that, or one coin is too coarse, a chain of helpers tosses the coins,
-// and vetoes the spike by inhibition. A neuron with memory gets that back a step later.
+// never more than 1 above its threshold, by proof or by its declared range, so that noise of 8 bits
+// decides its spike exactly. Where a source neuron is not like that, or one coin is too coarse, a
+// chain of helpers tosses the coins, and vetoes the spike by inhibition. A neuron with memory gets
+// that back a step later.
 #include <algorithm>
 #include <cmath>
 
 #include "targets/mapping/coins.h"
 #include "targets/mapping/parameters.h"
 #include "targets/mapping/passes.h"
+#include "targets/mapping/units.h"
 
 namespace spk::mapping {
 namespace {
@@ -20,6 +22,19 @@ using Field = Register::Field;
 double largestExcess(const ChipNetwork& network, NeuronId id, Range<double> arrivals) {
   const double highest = std::max<double>(arrivals.high, network.initialRange(id).high);
   return highest - network.thresholdRange(id).low;
+}
+
+/// The most that can arrive at a gate by its declared range, if its weights are still the source's.
+double declaredArrivals(const Mapping& mapping, NeuronId id, std::span<const SynapseId> incoming) {
+  const Model& model = mapping.models[id];
+  const auto& source = mapping.program->network.synapses;
+  const auto isUnchanged = [&](SynapseId synapse) {
+    return synapse < source.size() &&
+           mapping.network.synapses[synapse].weight * model.unit == source[synapse].weight;
+  };
+  const auto& range = mapping.program->manifest.origins.groupOf(id).range;
+  if (!range || !std::ranges::all_of(incoming, isUnchanged)) return HUGE_VAL;
+  return unitsBelow(range->high, model.neuron.bias, model.unit);
 }
 
 /// Returns the chain's first neuron; the others follow it.
@@ -45,14 +60,16 @@ NeuronId addVeto(Mapping& mapping, NeuronId id, const CoinChain& chain, int64_t 
 }
 
 /// Returns the first of the neurons that toss the chain's coins.
-NeuronId addChain(Mapping& mapping, NeuronId id, const CoinChain& chain, Range<double> arrivals) {
+NeuronId addChain(Mapping& mapping, NeuronId id, const CoinChain& chain, Range<double> arrivals,
+                  double declared) {
   ChipNetwork& network = mapping.network;
   if (network.neurons[id].memory != Memory::Forgets) {
     return addVeto(mapping, id, chain, mapping.chip.holdWeight);
   }
   const double excess = largestExcess(network, id, arrivals);
   const bool narrow = std::max(-arrivals.low, arrivals.high) <= mapping.chip.maxCoinArrivals;
-  if (chain.chances.size() == 1 && excess <= 1 && narrow && !network.find(Field::Threshold, id)) {
+  const bool oneLevel = std::min(excess, largestExcess(network, id, {arrivals.low, declared})) <= 1;
+  if (chain.chances.size() == 1 && oneLevel && narrow && !network.find(Field::Threshold, id)) {
     network.neurons[id].chance = kCertain - chain.chances.front();
     return id;
   }
@@ -76,8 +93,11 @@ void addCoins(Mapping& mapping) {
 
     const size_t length = CoinChain::lengthFor(values.probability(id));
     const CoinChain chain = CoinChain::of(source.neurons[id].p, length);
+    // A coin that may never come up, lifted one level too far, looks like one that always does.
+    const bool checked = mapping.chip.checksCoins && !tunable && chain.chances.front() < kCertain;
+    const double declared = checked ? declaredArrivals(mapping, id, (*incoming)[id]) : HUGE_VAL;
     const NeuronId first =
-        addChain(mapping, id, chain, mapping.network.arrivalRange((*incoming)[id]));
+        addChain(mapping, id, chain, mapping.network.arrivalRange((*incoming)[id]), declared);
     mapping.map.draws = true;
     if (chain.error > worstError) std::tie(worstError, worst) = std::pair(chain.error, id);
     if (!tunable) continue;

@@ -27,6 +27,9 @@ struct ChipTraits {
   /// a reset nor a bias, and synapses stand in for both. If so, the target holds it between steps.
   bool subtracts;
   bool leaks;  ///< Whether partial decay can be approximated.
+  /// Whether the emulator stops if a neuron with a coin is more than 1 above its threshold. If so,
+  /// a declared range may stand in for the proof that it never is.
+  bool checksCoins = false;
 };
 
 /// How much room the passes on time must leave.

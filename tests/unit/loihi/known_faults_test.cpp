@@ -118,6 +118,20 @@ TEST(Ranges, AClampIsAnErrorOnlyIfTheNeuronThenFires) {
               ContainsRegex("^2: .*step 25: .*lowest"));
 }
 
+TEST(Ranges, ADeclaredOneSparesACoinItsVetoAndIsChecked) {
+  const auto tossed = [](Tick secondLine) {
+    ProgramBuilder builder;
+    builder.input({everyStep(50), {secondLine}});
+    builder.add({.decay = 1, .p = 0.5});
+    builder.lastGroup().range = {0, 1};
+    builder.connect(0, 2);
+    builder.connect(1, 2);
+    return builder.program;
+  };
+  EXPECT_EQ(expectExact(tossed(50))->summary().neurons, 1);
+  EXPECT_THAT(errorOfRun(tossed(7)), ContainsRegex("^2: 'p1.0.' .* step 8: .*declared range"));
+}
+
 TEST(Board, AFullOneNamesTheResourceAndThePopulation) {
   ProgramBuilder builder;
   builder.add({}, 10);
