@@ -72,12 +72,30 @@ class Calendar {
   }
 
   [[gnu::always_inline]] void add(Tick delay, Item item) {
-    if (delay <= mask_) [[likely]] {
-      addToWheel(now_ + delay, item);
-    } else {
-      beyond_.add(now_ + delay - mask_, item);
+    if (delay > mask_ || !wheel().tryAdd(delay, item)) [[unlikely]] {
+      addSlowly(delay, item);
     }
   }
+
+  /// The usual case of `add`, in a form that a loop can keep in registers until the next `turnTo`.
+  struct Wheel {
+    Buffer<Item>* lists;
+    Tick now;
+    Tick mask;
+
+    Tick reach() const { return mask; }
+    /// The delay is within reach. Returns false, with nothing done, if the item needs `add`.
+    [[gnu::always_inline]] bool tryAdd(Tick delay, Item item) const {
+      Buffer<Item>& list = lists[(now + delay) & mask];
+      if (list.size() == list.capacity()) return false;
+      list.push_back(item);
+      return true;
+    }
+  };
+  Wheel wheel() { return {lists_.data(), now_, mask_}; }
+
+  /// Whether a tick within reach has items.
+  bool has(Tick tick) const { return !lists_[tick & mask_].empty(); }
 
   /// When the first item is due; kNever or later if there is none.
   Tick next() const {
@@ -122,16 +140,18 @@ class Calendar {
     beyond_.takeLeast([&](Item item) { addToWheel(due, item); });
   }
 
-  [[gnu::always_inline]] void addToWheel(Tick due, Item item) {
+  [[gnu::noinline]] void addSlowly(Tick delay, Item item) {
+    delay <= mask_ ? addToWheel(now_ + delay, item) : beyond_.add(now_ + delay - mask_, item);
+  }
+
+  void addToWheel(Tick due, Item item) {
     const size_t index = due & mask_;
-    if (lists_[index].empty()) [[unlikely]] {
-      open(index);
-    }
+    if (lists_[index].empty()) open(index);
     lists_[index].push_back(item);
   }
 
   /// The memory freed last is likely to be in the cache, and a burst's is not kept for every tick.
-  [[gnu::noinline]] void open(size_t index) {
+  void open(size_t index) {
     occupied_[index / kWordBits] |= uint64_t{1} << (index % kWordBits);
     ++listsInUse_;
     if (spares_.empty()) return;
@@ -141,7 +161,8 @@ class Calendar {
 
   Tick mask_;
   Tick now_ = 0;
-  std::vector<Buffer<Item>> lists_;  ///< For the ticks from `now_` to `now_ + mask_`.
+  /// For the ticks from `now_` to `now_ + mask_`. One that is empty has no room either.
+  std::vector<Buffer<Item>> lists_;
   std::vector<uint64_t> occupied_;
   size_t listsInUse_ = 0;
   std::vector<Buffer<Item>> spares_;

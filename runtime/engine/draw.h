@@ -23,17 +23,23 @@ inline DrawKey drawKeyOf(const RunKey& run) {
 constexpr int kTicksPerLeadingCall = 8;
 constexpr int kTrailingBits = 37;
 
+inline r123::Philox4x32::ctr_type drawWords(DrawKey key, uint64_t identity, uint64_t counter) {
+  return r123::Philox4x32()(
+      {{static_cast<uint32_t>(identity), static_cast<uint32_t>(identity >> 32),
+        static_cast<uint32_t>(counter), static_cast<uint32_t>(counter >> 32)}},
+      key);
+}
+
+/// Those of one of a call's ticks.
+inline uint16_t leadingBits(const r123::Philox4x32::ctr_type& words, size_t tick) {
+  return static_cast<uint16_t>(words[tick / 2] >> (tick % 2 * 16));
+}
+
 /// Uniform on [0, 1). A neuron above its threshold fires if this is below its p.
 inline double draw(DrawKey key, uint64_t identity, Tick tick) {
-  const auto words = [&](uint64_t counter) {
-    return r123::Philox4x32()(
-        {{static_cast<uint32_t>(identity), static_cast<uint32_t>(identity >> 32),
-          static_cast<uint32_t>(counter), static_cast<uint32_t>(counter >> 32)}},
-        key);
-  };
-  const Tick half = tick % kTicksPerLeadingCall;
-  const uint64_t leading = words(tick / kTicksPerLeadingCall)[half / 2] >> (half % 2 * 16) & 0xffff;
-  const auto more = words(tick + kNever);
+  const uint64_t leading = leadingBits(drawWords(key, identity, tick / kTicksPerLeadingCall),
+                                       tick % kTicksPerLeadingCall);
+  const auto more = drawWords(key, identity, tick + kNever);
   const uint64_t trailing = (uint64_t{more[0]} << 32 | more[1]) >> (64 - kTrailingBits);
   return static_cast<double>(leading << kTrailingBits | trailing) * 0x1p-53;
 }

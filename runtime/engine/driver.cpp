@@ -63,7 +63,12 @@ Halt Driver::runTicks(Tick until, SpikeSink& sink) {
       now_ = std::min(next, until);
       continue;
     }
-    gatherSpikes();
+    if (blocks_.size() == 1 && nextInput() > now_) {
+      // In halves, as they were stored a moment ago: one load of both would stall.
+      unsent_ = {blocks_[0].fired.data(), blocks_[0].fired.size()};
+    } else {
+      gatherSpikes();
+    }
     const bool lapEnds = --ticksLeftInLap_ == 0;
     if (lapEnds) pace();
     const Tick tick = now_++;
@@ -90,11 +95,7 @@ inline void Driver::runBlock(Block& block) {
   block.fired = block.next == now_ ? block.kernel->update(now_) : std::span<const NeuronId>();
 }
 
-inline void Driver::gatherSpikes() {
-  if (blocks_.size() == 1 && nextInput() > now_) {
-    unsent_ = blocks_[0].fired;
-    return;
-  }
+void Driver::gatherSpikes() {
   gathered_.clear();
   while (nextInput() <= now_) gathered_.push_back(inputs_[injected_++].neuron);
   for (const Block& block : blocks_) {

@@ -1,5 +1,7 @@
 #include "runtime/session/recorder.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "runtime/support/archive.h"
@@ -89,9 +91,10 @@ void Recorder::transfer(Archive& archive, Tick now) {
 }
 
 bool Recorder::record(Tick tick, std::span<const NeuronId> neurons) {
-  if (!bins_.empty()) openBins(tick, neurons);
   if (!counts_.empty()) {
-    for (const NeuronId neuron : neurons) ++counts_[neuron];
+    tally(neurons, 1);
+    const auto isDue = [&](const Bins& bins) { return binsDue(*bins.probe, tick) > bins.opened; };
+    if (std::ranges::any_of(bins_, isDue)) openBins(tick, neurons);
   }
   if (!first_.empty()) {
     for (const NeuronId neuron : neurons) first_[neuron] = std::min(first_[neuron], tick);
@@ -113,20 +116,31 @@ bool Recorder::record(Tick tick, std::span<const NeuronId> neurons) {
   return (seen & kStops) != 0;
 }
 
-void Recorder::openBins(Tick tick, std::span<const NeuronId> neurons) {
-  for (Bins& bins : bins_) {
+inline void Recorder::tally(std::span<const NeuronId> neurons, int64_t each) {
+  for (int64_t* const counts = counts_.data(); const NeuronId neuron : neurons)
+    counts[neuron] += each;
+}
+
+inline int64_t Recorder::binsDue(const Probe& probe, Tick tick) const {
+  return probe.clock == kNoNeuron ? tick / probe.period + 1 : counts_[probe.clock];
+}
+
+/// The tick's spikes are counted already, but belong to the last of the new bins.
+[[gnu::noinline]] void Recorder::openBins(Tick tick, std::span<const NeuronId> neurons) {
+  llvm::SmallVector<int64_t> due;
+  for (const Bins& bins : bins_) due.push_back(binsDue(*bins.probe, tick));
+  tally(neurons, -1);
+  for (auto [bins, count] : llvm::zip(bins_, due)) {
     const Probe& probe = *bins.probe;
-    const int64_t due = probe.clock == kNoNeuron
-                            ? tick / probe.period + 1
-                            : bins.opened + std::ranges::count(neurons, probe.clock);
-    if (due > kMaxElements / std::max<int64_t>(1, std::ssize(probe.taps))) {
+    if (count > kMaxElements / std::max<int64_t>(1, std::ssize(probe.taps))) {
       throw Error(Fault::Limit, "these counts pass the limit of {} elements", kMaxElements)
           .at(manifest_.origins[probe.location]);
     }
-    for (; bins.opened < due; ++bins.opened) {
+    for (; bins.opened < count; ++bins.opened) {
       for (const Tap& tap : probe.taps) bins.counts.push_back(counts_[tap.neuron]);
     }
   }
+  tally(neurons, 1);
 }
 
 const Recorder::Bins& Recorder::binsOf(const Probe& probe) const {

@@ -55,6 +55,8 @@ class Recorder {
 
   void prepareFor(const Probe& probe);
   void give(NeuronId neuron, Role role);
+  void tally(std::span<const NeuronId> neurons, int64_t each);
+  int64_t binsDue(const Probe& probe, Tick tick) const;
   void openBins(Tick tick, std::span<const NeuronId> neurons);
   void updateCompletion();
 

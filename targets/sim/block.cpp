@@ -19,10 +19,17 @@ Tick Block::nextEvent(Tick now) {
 
 std::span<const NeuronId> Block::update(Tick tick) {
   const auto fired = std::visit(
-      [&](auto& inbox) {
-        return inbox.needsSweep(tick)
-                   ? neurons_.sweep(tick, inbox.collectForSweep(tick))
-                   : neurons_.visit(tick, inbox.collectForVisits(tick, neurons_.visits()));
+      [&]<typename Weight>(Inbox<Weight>& inbox) {
+        if (inbox.needsSweep(tick)) return neurons_.sweep(tick, inbox.collectForSweep(tick));
+        if constexpr (std::is_integral_v<Weight>) {
+          if (neurons_.arePassive()) {
+            std::span<const NeuronId> spikes;
+            inbox.collect(tick, [&](auto arrivals) { spikes = neurons_.receive(arrivals); });
+            inbox.expect(spikes);
+            return spikes;
+          }
+        }
+        return neurons_.visit(tick, inbox.collectForVisits(tick, neurons_.visits()));
       },
       inbox_);
   if (learner_) learner_->learn(tick, fired);

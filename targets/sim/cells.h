@@ -13,24 +13,64 @@ namespace spk::sim {
 template <typename Lane>
 constexpr Lane kVoltageLimit = std::numeric_limits<Lane>::max() / 4 * 3;
 
+/// How much of the model a chunk needs. Each has its own loop.
+enum class Dynamics : uint8_t {
+  Memoryless,  ///< Whole voltages that every tick leaves at 0.
+  Plain,       ///< No draws, no subtraction and no currents.
+  General,
+};
+
 /// A ChunkModel in the type of the lanes. Integers count in `Cells::unit`.
 template <typename Lane>
 struct alignas(64) Profile {
   PerLane<Lane> threshold;
   PerLane<Lane> bias;
   PerLane<Lane> reset;
-  PerLane<Lane> keep;  ///< For integers a mask: all ones or zero.
-  PerLane<uint16_t> leadingOdds;
+  PerLane<Lane> keep;             ///< For integers a mask: all ones or zero.
+  PerLane<uint16_t> leadingOdds;  ///< No draw is above those of a lane that is certain.
+  /// A passive neuron needs no more of a tick while its voltage plus the limit is from 0 to this.
+  PerLane<uint32_t> calm;
 
   // A bit for each lane that…
   uint32_t draws;
   uint32_t subtracts;
   uint32_t hasCurrent;
   uint32_t drivesItself;
+  uint32_t remembers;
+  uint32_t isPassive;  ///< It is whole, and acts only on the tick of an arrival.
 
   double drift;  ///< For integers: no voltage moves by more in a tick without input.
   const ChunkModel* model;
+
+  bool isPlain() const { return (draws | subtracts | hasCurrent) == 0; }
+  Dynamics dynamics() const {
+    return remembers == 0 ? Dynamics::Memoryless : isPlain() ? Dynamics::Plain : Dynamics::General;
+  }
 };
+
+/// Consecutive chunks with the same dynamics, whose profiles are the same or consecutive too.
+struct Stretch {
+  uint32_t end;
+  uint32_t firstProfile;
+  uint32_t profileStep;  ///< 0 or 1.
+  Dynamics dynamics;
+};
+
+template <typename Sum>
+struct Arrival {
+  uint32_t target;
+  Sum weight;
+};
+
+/// Wraps, should a forged image understate its sums.
+template <typename Sum>
+void accumulate(Sum& sum, std::type_identity_t<Sum> weight) {
+  if constexpr (std::is_integral_v<Sum>) {
+    sum = static_cast<Sum>(static_cast<uint32_t>(sum) + static_cast<uint32_t>(weight));
+  } else {
+    sum += weight;
+  }
+}
 
 template <typename Lane>
 struct Lanes {
@@ -64,20 +104,19 @@ struct ChunkList {
   }
 };
 
-/// The lanes of a chunk that fired.
-struct Firing {
-  uint32_t chunk;
-  uint32_t lanes;
+/// A chunk's draws for a few ticks.
+struct Tosses {
+  Tick call = -1;                                   ///< Which call of the generator they come from.
+  std::array<uint32_t, kTicksPerLeadingCall> lost;  ///< The lanes that do not fire.
 };
-
-/// The leading bits of a chunk's draws, for a few ticks.
-using LeadingBits = std::array<PerLane<uint16_t>, kTicksPerLeadingCall>;
 
 /// All that does not depend on the type of the lanes. Chunks count from the block's first.
 struct Cells {
   NeuronRange range;
   double unit;
   Buffer<uint32_t> profileOfChunk;
+  std::vector<Stretch> stretches;
+  bool allPlain = false;
   Buffer<double> currents;  ///< Empty if none outlasts its tick.
 
   /// Whether a voltage can change without input. If so, a chunk that was skipped has to catch up:
@@ -88,13 +127,14 @@ struct Cells {
 
   DrawKey drawKey{};
   const uint64_t* identities = nullptr;
-  Buffer<LeadingBits> drawn;
-  Buffer<Tick> drawnCall;  ///< Which call of the generator each of `drawn` holds, or -1.
+  Buffer<Tosses> tosses;
   CoinOverride coins;
 
   /// Between ticks, the chunks that are awake: those with a neuron that may fire without input.
   ChunkList visits;
-  Buffer<Firing> firings;
+  Buffer<uint32_t> above;    ///< In a sweep, each chunk's lanes that are above their threshold.
+  Buffer<uint32_t> active;   ///< The chunks that have some.
+  Buffer<uint32_t> stirred;  ///< Passive neurons that an arrival may have changed further.
   Buffer<NeuronId> fired;
 
   size_t chunkCount() const { return profileOfChunk.size(); }

@@ -27,13 +27,55 @@ class Chunk {
   /// Runs a tick, and returns the lanes that fire. `peak` gathers the size of whole voltages.
   template <typename Sum>
   HWY_INLINE uint32_t step(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
-    arrivals += index_ * kChunk;
-    if ((profile_.draws | profile_.subtracts | profile_.hasCurrent) == 0) {
-      return stepPlainly(arrivals, cells.unit, peak);
+    if (profile_.isPlain()) return charge<Dynamics::Plain>(cells, arrivals, peak);
+    const uint32_t above = charge<Dynamics::General>(cells, arrivals, peak);
+    if (above == 0) return 0;
+    const uint32_t fired = winners(cells, profile_, index_, above, tick);
+    settle(above, fired, peak);
+    return fired;
+  }
+
+  /// The same without a branch on the voltages. Every lane that can draw does so.
+  template <typename Sum>
+  HWY_INLINE uint32_t stepAtOnce(Cells& cells, Sum* arrivals, Tick tick, V& peak) const {
+    if (profile_.isPlain()) return charge<Dynamics::Plain>(cells, arrivals, peak);
+    const uint32_t able = winners(cells, profile_, index_, UINT32_MAX, tick);
+    const bool subtracts = profile_.subtracts != 0;
+    uint32_t fired = 0;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V u = potential<Dynamics::General>(cells, arrivals, i);
+      const auto fires = hn::And(maskOf(kD, able >> i), u > at(profile_.threshold, i));
+      const V after = HWY_UNLIKELY(subtracts) ? afterFiring(u, i) : at(profile_.reset, i);
+      store(hn::IfThenElse(fires, after, decayed(u, i)), i, peak);
+      fired |= bitsOf(kD, fires) << i;
     }
-    uint32_t fired = charge(cells, arrivals);
-    if (profile_.draws != 0) fired ^= losers(cells, profile_, index_, fired & profile_.draws, tick);
-    settle(fired, peak);
+    return fired;
+  }
+
+  /// Runs the first part of a tick, and returns the lanes above their threshold. With general
+  /// dynamics, their voltages are left for `fire`.
+  template <Dynamics Kind, typename Sum>
+  HWY_INLINE uint32_t charge(Cells& cells, Sum* arrivals, V& peak) const {
+    uint32_t above = 0;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
+      const V u = potential<Kind>(cells, arrivals, i);
+      const auto isAbove = u > at(profile_.threshold, i);
+      if constexpr (Kind != Dynamics::Memoryless) {
+        const V ifAbove = Kind == Dynamics::Plain ? at(profile_.reset, i) : u;
+        store(hn::IfThenElse(isAbove, ifAbove, decayed(u, i)), i, peak);
+      }
+      above |= bitsOf(kD, isAbove) << i;
+    }
+    return above;
+  }
+
+  /// Runs the rest of a tick after the `charge` of its own dynamics. Returns the lanes that fire.
+  HWY_INLINE uint32_t fire(Cells& cells, uint32_t above, Tick tick, V& peak) const {
+    if (profile_.isPlain()) return above;
+    const uint32_t fired = winners(cells, profile_, index_, above, tick);
+    if (profile_.remembers != 0) settle(above, fired, peak);
     return fired;
   }
 
@@ -97,7 +139,7 @@ class Chunk {
   }
 
   template <typename Sum>
-  static HWY_INLINE V take(Sum* arrivals, double unit) {
+  static HWY_INLINE V take(Sum* arrivals, const Cells& cells) {
     const hn::Rebind<Sum, D> narrow;
     const auto sums = hn::LoadU(narrow, arrivals);
     hn::StoreU(hn::Zero(narrow), narrow, arrivals);
@@ -106,9 +148,10 @@ class Chunk {
     } else if constexpr (kWhole) {
       return hn::PromoteTo(kD, sums);
     } else if constexpr (std::is_same_v<Sum, int32_t>) {
-      return hn::PromoteTo(kD, sums) * hn::Set(kD, unit);
+      return hn::PromoteTo(kD, sums) * hn::Set(kD, cells.unit);
     } else {
-      return hn::PromoteTo(kD, hn::PromoteTo(hn::Rebind<int32_t, D>(), sums)) * hn::Set(kD, unit);
+      return hn::PromoteTo(kD, hn::PromoteTo(hn::Rebind<int32_t, D>(), sums)) *
+             hn::Set(kD, cells.unit);
     }
   }
 
@@ -139,42 +182,27 @@ class Chunk {
     return arriving;
   }
 
-  template <typename Sum>
-  HWY_INLINE uint32_t stepPlainly(Sum* arrivals, double unit, V& peak) const {
-    uint32_t fired = 0;
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
-      const V u = (hn::Load(kD, v_ + i) + take(arrivals + i, unit)) + at(profile_.bias, i);
-      const auto fires = u > at(profile_.threshold, i);
-      store(hn::IfThenElse(fires, at(profile_.reset, i), decayed(u, i)), i, peak);
-      fired |= bitsOf(kD, fires) << i;
-    }
-    return fired;
+  /// The voltage with this tick's input.
+  template <Dynamics Kind, typename Sum>
+  HWY_INLINE V potential(Cells& cells, Sum* arrivals, size_t i) const {
+    V u = take(arrivals + index_ * kChunk + i, cells);
+    if constexpr (Kind == Dynamics::General) u = advanceCurrent(cells, u, i);
+    if constexpr (Kind != Dynamics::Memoryless) u = hn::Load(kD, v_ + i) + u;
+    return u + at(profile_.bias, i);
   }
 
-  /// Adds the tick's input to each voltage, and returns the lanes above their threshold.
-  template <typename Sum>
-  HWY_INLINE uint32_t charge(Cells& cells, Sum* arrivals) const {
-    uint32_t above = 0;
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
-      const V current = advanceCurrent(cells, take(arrivals + i, cells.unit), i);
-      const V u = (hn::Load(kD, v_ + i) + current) + at(profile_.bias, i);
-      hn::Store(u, kD, v_ + i);
-      above |= bitsOf(kD, u > at(profile_.threshold, i)) << i;
-    }
-    return above;
+  HWY_INLINE V afterFiring(V u, size_t i) const {
+    const V reset = at(profile_.reset, i);
+    return hn::IfThenElse(maskOf(kD, profile_.subtracts >> i), decayed(u - reset, i), reset);
   }
 
-  /// Resets the lanes that fired, and lets the others decay.
-  HWY_INLINE void settle(uint32_t fired, V& peak) const {
+  /// Of the lanes above their threshold, resets those that fired, and lets the others decay.
+  HWY_INLINE void settle(uint32_t above, uint32_t fired, V& peak) const {
     HWY_UNROLL(4)
     for (size_t i = 0; i < kChunk; i += hn::Lanes(kD)) {
       const V u = hn::Load(kD, v_ + i);
-      const V reset = at(profile_.reset, i);
-      const V afterFiring =
-          hn::IfThenElse(maskOf(kD, profile_.subtracts >> i), decayed(u - reset, i), reset);
-      store(hn::IfThenElse(maskOf(kD, fired >> i), afterFiring, decayed(u, i)), i, peak);
+      const V kept = hn::IfThenElse(maskOf(kD, above >> i), decayed(u, i), u);
+      store(hn::IfThenElse(maskOf(kD, fired >> i), afterFiring(u, i), kept), i, peak);
     }
   }
 

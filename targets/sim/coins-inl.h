@@ -12,44 +12,66 @@
 HWY_BEFORE_NAMESPACE();
 namespace spk::sim::HWY_NAMESPACE {
 
-/// Philox, with each of its 32-bit words in the low half of a 64-bit lane. High halves are ignored.
-HWY_NOINLINE inline void drawAhead(DrawKey key, const uint64_t* identities, Tick call,
-                                   LeadingBits& out) {
-  const Tag<uint64_t> d;
-  const hn::Rebind<uint16_t, decltype(d)> narrow;
-  const auto times = [&](auto words, uint32_t factor) HWY_ATTR {
+using LeadingBits = std::array<PerLane<uint16_t>, kTicksPerLeadingCall>;
+
 #if HWY_TARGET == HWY_SCALAR
-    return hn::Set(d, (hn::GetLane(words) & UINT32_MAX) * factor);
-#else
-    const hn::Repartition<uint32_t, decltype(d)> halves;
-    return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
-#endif
-  };
-  for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-    auto x0 = hn::LoadU(d, identities + i);
-    auto x1 = hn::ShiftRight<32>(x0);
-    auto x2 = hn::Set(d, call);
-    auto x3 = hn::ShiftRight<32>(x2);
-    HWY_UNROLL(10)
-    for (uint32_t round = 0; round < r123::Philox4x32::rounds; ++round) {
-      const auto product0 = times(x0, PHILOX_M4x32_0);
-      const auto product1 = times(x2, PHILOX_M4x32_1);
-      x0 = hn::ShiftRight<32>(product1) ^ (x1 ^ hn::Set(d, key[0] + round * PHILOX_W32_0));
-      x2 = hn::ShiftRight<32>(product0) ^ (x3 ^ hn::Set(d, key[1] + round * PHILOX_W32_1));
-      x1 = product1;
-      x3 = product0;
-    }
-    const auto store = [&](size_t index, auto word) HWY_ATTR {
-      hn::StoreU(hn::TruncateTo(narrow, word), narrow, &out[2 * index][i]);
-      hn::StoreU(hn::TruncateTo(narrow, hn::ShiftRight<16>(word)), narrow, &out[2 * index + 1][i]);
-    };
-    store(0, x0);
-    store(1, x1);
-    store(2, x2);
-    store(3, x3);
+
+inline void drawAhead(DrawKey key, const uint64_t* identities, Tick call, LeadingBits& out) {
+  for (size_t lane = 0; lane < kChunk; ++lane) {
+    const auto words = drawWords(key, identities[lane], call);
+    for (size_t tick = 0; tick < out.size(); ++tick) out[tick][lane] = leadingBits(words, tick);
   }
 }
 
+#else
+
+/// Philox, with each of its 32-bit words in the low half of a 64-bit lane. High halves are ignored.
+/// Four vectors go through the rounds together, as each round has to wait for the one before.
+HWY_INLINE void drawAhead(DrawKey key, const uint64_t* identities, Tick call, LeadingBits& out) {
+  constexpr size_t kTogether = 4;
+  const hn::CappedTag<uint64_t, kChunk / kTogether> d;
+  const hn::Repartition<uint32_t, decltype(d)> halves;
+  const hn::Repartition<uint16_t, decltype(d)> quarters;
+  const auto times = [&](auto words, uint32_t factor) HWY_ATTR {
+    return hn::MulEven(hn::BitCast(halves, words), hn::Set(halves, factor));
+  };
+  const auto mixed = [&](auto product, auto word, uint32_t roundKey) HWY_ATTR {
+    return hn::Xor3(hn::ShiftRight<32>(product), word, hn::BitCast(d, hn::Set(halves, roundKey)));
+  };
+  const auto joined = [&](auto first, auto second) HWY_ATTR {
+    return hn::BitCast(
+        quarters, hn::ConcatEven(halves, hn::BitCast(halves, second), hn::BitCast(halves, first)));
+  };
+  for (size_t lane = 0; lane < kChunk; lane += kTogether * hn::Lanes(d)) {
+    std::array<std::array<hn::Vec<decltype(d)>, 4>, kTogether> x;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < kTogether; ++i) {
+      const auto identity = hn::LoadU(d, identities + lane + i * hn::Lanes(d));
+      x[i] = {identity, hn::ShiftRight<32>(identity), hn::Set(d, call), hn::Set(d, call >> 32)};
+    }
+    HWY_UNROLL(10)
+    for (uint32_t round = 0; round < r123::Philox4x32::rounds; ++round) {
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < kTogether; ++i) {
+        const auto product0 = times(x[i][0], PHILOX_M4x32_0);
+        const auto product1 = times(x[i][2], PHILOX_M4x32_1);
+        x[i] = {mixed(product1, x[i][1], key[0] + round * PHILOX_W32_0), product1,
+                mixed(product0, x[i][3], key[1] + round * PHILOX_W32_1), product0};
+      }
+    }
+    HWY_UNROLL(4)
+    for (size_t word = 0; word < 4; ++word) {
+      const auto first = joined(x[0][word], x[1][word]);
+      const auto second = joined(x[2][word], x[3][word]);
+      hn::StoreU(hn::ConcatEven(quarters, second, first), quarters, &out[2 * word][lane]);
+      hn::StoreU(hn::ConcatOdd(quarters, second, first), quarters, &out[2 * word + 1][lane]);
+    }
+  }
+}
+
+#endif
+
+/// Those of a chunk's `drawing` lanes that do not fire.
 HWY_NOINLINE inline uint32_t losersOneByOne(const Cells& cells, const ChunkModel& model,
                                             size_t chunk, uint32_t drawing, Tick tick) {
   uint32_t lost = 0;
@@ -64,31 +86,51 @@ HWY_NOINLINE inline uint32_t losersOneByOne(const Cells& cells, const ChunkModel
   return lost;
 }
 
-/// Those of a chunk's `drawing` lanes that do not fire.
-template <typename Lane>
-HWY_INLINE uint32_t losers(Cells& cells, const Profile<Lane>& profile, size_t chunk,
-                           uint32_t drawing, Tick tick) {
-  const Tick call = static_cast<uint64_t>(tick) / kTicksPerLeadingCall;
-  if (HWY_UNLIKELY(cells.drawnCall[chunk] != call)) {
-    if (drawing == 0) return 0;
-    if (cells.coins) return losersOneByOne(cells, *profile.model, chunk, drawing, tick);
-    drawAhead(cells.drawKey, cells.identities + chunk * kChunk, call, cells.drawn[chunk]);
-    cells.drawnCall[chunk] = call;
-  }
+/// Brings the chunk's tosses to this call of the generator.
+HWY_NOINLINE inline void toss(Cells& cells, const ChunkModel& model,
+                              const PerLane<uint16_t>& leadingOdds, uint32_t draws, size_t chunk,
+                              Tick call) {
+  alignas(64) LeadingBits drawn;
+  drawAhead(cells.drawKey, cells.identities + chunk * kChunk, call, drawn);
+  Tosses& tosses = cells.tosses[chunk];
+  tosses.call = call;
   const Tag<uint16_t> d;
-  const PerLane<uint16_t>& drawn = cells.drawn[chunk][tick - call * kTicksPerLeadingCall];
-  uint32_t lost = 0;
-  uint32_t tied = 0;
-  for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-    const auto bits = hn::LoadU(d, &drawn[i]);
-    const auto odds = hn::Load(d, &profile.leadingOdds[i]);
-    lost |= bitsOf(d, bits > odds) << i;
-    tied |= bitsOf(d, bits == odds) << i;
+  auto tied = hn::FirstN(d, 0);
+  HWY_UNROLL(8)
+  for (size_t tick = 0; tick < drawn.size(); ++tick) {
+    uint32_t lost = 0;
+    for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
+      const auto bits = hn::Load(d, &drawn[tick][i]);
+      const auto odds = hn::Load(d, &leadingOdds[i]);
+      lost |= bitsOf(d, bits > odds) << i;
+      tied = hn::Or(tied, bits == odds);
+    }
+    tosses.lost[tick] = lost;
   }
-  if (HWY_UNLIKELY((tied & drawing) != 0)) {
-    lost |= losersOneByOne(cells, *profile.model, chunk, tied & drawing, tick);
+  if (HWY_LIKELY(hn::AllFalse(d, tied))) return;
+  for (size_t tick = 0; tick < drawn.size(); ++tick) {
+    uint32_t ties = 0;
+    for (size_t lane = 0; lane < kChunk; ++lane) {
+      ties |= static_cast<uint32_t>(drawn[tick][lane] == leadingOdds[lane]) << lane;
+    }
+    tosses.lost[tick] |= losersOneByOne(cells, model, chunk, ties & draws,
+                                        call * kTicksPerLeadingCall + static_cast<Tick>(tick));
   }
-  return lost & drawing;
+}
+
+/// Those of a chunk's `above` lanes that fire.
+template <typename Lane>
+HWY_INLINE uint32_t winners(Cells& cells, const Profile<Lane>& profile, size_t chunk,
+                            uint32_t above, Tick tick) {
+  if (profile.draws == 0) return above;
+  const Tosses& tosses = cells.tosses[chunk];
+  const Tick call = static_cast<uint64_t>(tick) / kTicksPerLeadingCall;
+  if (HWY_UNLIKELY(tosses.call != call)) {
+    if (cells.coins)
+      return above ^ losersOneByOne(cells, *profile.model, chunk, above & profile.draws, tick);
+    toss(cells, *profile.model, profile.leadingOdds, profile.draws, chunk, call);
+  }
+  return above & ~tosses.lost[static_cast<uint64_t>(tick) % kTicksPerLeadingCall];
 }
 
 }  // namespace spk::sim::HWY_NAMESPACE

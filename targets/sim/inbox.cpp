@@ -1,5 +1,6 @@
 #include "targets/sim/inbox.h"
 
+#include <cstring>
 #include <utility>
 
 namespace spk::sim {
@@ -8,6 +9,8 @@ namespace {
 constexpr size_t kCacheLine = 64;
 constexpr size_t kCachedRingBytes = size_t{4} << 20;
 constexpr size_t kMostRowsAhead = 24;
+constexpr size_t kShortRow = 8;
+constexpr uint16_t kUnmarked = 0;
 
 /// Enough rows for the common delays, unless they would outweigh the network.
 Tick ringRowsFor(const Tables& tables, size_t sumBytes) {
@@ -24,6 +27,7 @@ Tick ringRowsFor(const Tables& tables, size_t sumBytes) {
 /// The length of a typical row in the block, or 0 if all rows will stay in the cache.
 size_t slotsToPrefetch(const Tables& tables, NeuronRange range) {
   constexpr size_t kCachedSlots = 50'000;
+  static_assert(kCachedSlots <= UINT16_MAX);
   constexpr double kMost = 192;  // The processor finds the rest of a longer row by itself.
   if (tables.routes.size() < kCachedSlots) return 0;
   const auto neurons = static_cast<double>(tables.neuronCount());
@@ -36,21 +40,58 @@ size_t rowsAhead(size_t slots) {
   return slots == 0 ? 0 : std::clamp<size_t>(512 / slots, 4, kMostRowsAhead);
 }
 
+/// The number of steps depends only on the typical length, and so is predicted.
 template <typename T>
-[[gnu::always_inline]] inline void prefetch(const T* first, size_t count) {
-  for (size_t i = 0; i < count; i += kCacheLine / sizeof(T)) __builtin_prefetch(first + i);
-  __builtin_prefetch(first + count);
+[[gnu::always_inline]] inline void prefetch(const T* first, const T* end, size_t typical) {
+  constexpr size_t kLine = kCacheLine / sizeof(T);
+  const T* const last = std::min(end - 1, first + 2 * typical);
+  __builtin_prefetch(first);
+  for (size_t i = kLine; i < typical; i += kLine) __builtin_prefetch(first + i);
+  __builtin_prefetch(last);
 }
 
-/// Wraps, should a forged image understate its sums.
-template <typename Sum>
-void accumulate(Sum& sum, Sum weight) {
-  if constexpr (std::is_integral_v<Sum>) {
-    sum = static_cast<Sum>(static_cast<uint32_t>(sum) + static_cast<uint32_t>(weight));
-  } else {
-    sum += weight;
+/// The ring as seen from one tick. A route is its sum's place in a ring that starts at the next.
+template <typename Weight>
+struct Ring {
+  SumOf<Weight>* sums;
+  const uint32_t* routes;
+  const Weight* weights;
+  uint32_t turn;
+  uint32_t mask;
+
+  SumOf<Weight>& sumAt(uint32_t route) const { return sums[(route + turn) & mask]; }
+
+  /// The innermost loop of a busy network, for slots whose delays all fit. It is bound by the
+  /// number of its instructions, so routes are turned in pairs.
+  template <bool MayBeLong>
+  [[gnu::always_inline]] void add(size_t slot, size_t end) const {
+    constexpr size_t kLongRow = 16;
+    const bool isLong = MayBeLong && end - slot >= kLongRow;
+    for (; slot + 4 <= end; slot += 4) {
+      addPair(slot, weights[slot], weights[slot + 1]);
+      addPair(slot + 2, weights[slot + 2], weights[slot + 3]);
+    }
+    if (isLong) {
+      // Adding a few zeros costs less than a mispredicted branch.
+      const auto unlessDone = [&](size_t at) {
+        return static_cast<Weight>(weights[at] * (at >= slot));
+      };
+      accumulate(sumAt(routes[end - 3]), unlessDone(end - 3));
+      addPair(end - 2, unlessDone(end - 2), unlessDone(end - 1));
+      return;
+    }
+    for (; slot < end; ++slot) accumulate(sumAt(routes[slot]), weights[slot]);
   }
-}
+
+  [[gnu::always_inline]] void addPair(size_t slot, Weight first, Weight second) const {
+    constexpr uint64_t kBoth = 0x1'0000'0001;
+    uint64_t places = 0;
+    std::memcpy(&places, routes + slot, sizeof places);
+    places = (places + turn * kBoth) & (mask * kBoth);
+    accumulate(sums[static_cast<uint32_t>(places)], first);
+    accumulate(sums[places >> 32], second);
+  }
+};
 
 }  // namespace
 
@@ -76,6 +117,7 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       ring_(wiring.ring.data()),
       ringRows_(wiring.ringRows),
       ringIsLarge_(ringRows_ * tables.neuronCount() * sizeof(Sum) > kCachedRingBytes),
+      senders_(tables.senderCount()),
       calendar_(std::max(ringRows_, calendarReach(tables))) {
   zeroRow(0);
 }
@@ -96,11 +138,19 @@ uint64_t Inbox<Weight>::send(Tick tick, std::span<const NeuronId> senders, size_
     std::sort(sortedSenders_.begin(), sortedSenders_.end());
     senders = sortedSenders_;
   }
+  calendar_.turnTo(tick);
+  payForSweeps(tick, restlessChunks);
+  if (ringPays() && rowsAhead_ == 0 && !ringIsLarge_) {
+    prepareRing(tick);
+    return earn(sendCachedByRing(tick, senders));
+  }
   const auto [rows, events] = findRows(senders);
   if (events == 0) return 0;
-  for (const Row& row : rows.first(std::min(rows.size(), rowsAhead_))) prefetchRow(row);
-  calendar_.turnTo(tick);
-  if (ringPays(tick, events, restlessChunks)) {
+  earn(events);
+  if (rowsAhead_ > 0) {
+    for (const Row& row : rows.first(std::min(rows.size(), rowsAhead_))) prefetchRow(row);
+  }
+  if (ringPays()) {
     prepareRing(tick);
     sendByRing(tick, rows);
   } else {
@@ -113,55 +163,80 @@ uint64_t Inbox<Weight>::send(Tick tick, std::span<const NeuronId> senders, size_
 template <typename Weight>
 inline auto Inbox<Weight>::findRows(std::span<const NeuronId> senders) -> Fanout {
   const size_t needed = senders.size() + kMostRowsAhead;
-  if (rows_.size() < needed) rows_.resize(2 * needed, {});
+  if (rows_.size() < needed) rows_.resize(2 * needed, {0, 1});
   const auto [begins, ends] = parts_;
   Row* row = rows_.data();
   uint64_t events = 0;
   for (const NeuronId sender : senders) {
     const uint32_t begin = begins[sender];
     const uint32_t end = ends[sender];
-    *row = {begin, end};
+    *row = {begin, end, sender};
     row += begin != end;
     events += end - begin;
   }
   return {{rows_.data(), row}, events};
 }
 
-/// Using the ring commits the block to a sweep for each of its rows, so it must have earned that.
 template <typename Weight>
-inline bool Inbox<Weight>::ringPays(Tick tick, uint64_t events, size_t restlessChunks) {
-  constexpr int64_t kSavingPerEvent = 2;
-  const int64_t commitment = ringRows_ * chunks_;
+inline void Inbox<Weight>::payForSweeps(Tick tick, size_t restlessChunks) {
   const Tick elapsed = std::min(tick - std::exchange(lastSend_, tick), 4 * ringRows_);
   const int64_t sweeps = elapsed * (chunks_ - 2 * static_cast<int64_t>(restlessChunks));
-  credit_ = std::max<int64_t>(credit_ - sweeps, 0) + kSavingPerEvent * static_cast<int64_t>(events);
-  credit_ = std::min(credit_, 2 * commitment);
-  return credit_ >= commitment;
+  credit_ = std::clamp<int64_t>(credit_ - sweeps, 0, 2 * commitment());
+}
+
+template <typename Weight>
+inline uint64_t Inbox<Weight>::earn(uint64_t events) {
+  constexpr int64_t kSavingPerEvent = 3;
+  credit_ = std::min(credit_ + kSavingPerEvent * static_cast<int64_t>(events), 2 * commitment());
+  return events;
 }
 
 template <typename Weight>
 [[gnu::always_inline]] inline void Inbox<Weight>::prefetchRow(const Row& row) const {
-  prefetch(routes_ + row.begin, slotsToPrefetch_);
-  prefetch(weights_ + row.begin, slotsToPrefetch_);
+  prefetch(routes_ + row.begin, routes_ + row.end, slotsToPrefetch_);
+  prefetch(weights_ + row.begin, weights_ + row.end, slotsToPrefetch_);
 }
 
 template <typename Weight>
-[[gnu::always_inline]] inline void Inbox<Weight>::post(uint32_t route, size_t slot) {
+void Inbox<Weight>::sendByCalendar(std::span<const Row> rows) {
+  const RouteCode code = code_;
+  const uint32_t* const routes = routes_;
+  const Weight* const weights = weights_;
+  auto wheel = calendar_.wheel();
+  const uint64_t routesInWheel = std::min(wheel.reach(), code.escape() - 1) << code.targetBits;
+  const size_t ahead = rowsAhead_;
+  const bool areShort = slotsToPrefetch_ < kShortRow;
+  for (const Row& row : rows) {
+    if (const Row& soon = (&row)[ahead]; areShort) {
+      __builtin_prefetch(routes + soon.begin);
+      __builtin_prefetch(routes + soon.end);
+      __builtin_prefetch(weights + soon.end);
+    } else {
+      prefetchRow(soon);
+    }
+    for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
+      // The inner loop makes no call, and so keeps its registers.
+      while (slot < end && routes[slot] < routesInWheel &&
+             wheel.tryAdd(code.delay(routes[slot]), {code.target(routes[slot]), weights[slot]})) {
+        ++slot;
+      }
+      if (slot < end) [[unlikely]] {
+        post(slot);
+      }
+    }
+  }
+}
+
+template <typename Weight>
+[[gnu::noinline]] void Inbox<Weight>::post(size_t slot) {
+  const uint32_t route = routes_[slot];
   const Tick delay = code_.delay(route);
   calendar_.add(delay < code_.escape() ? delay : delays_[slot],
                 {code_.target(route), weights_[slot]});
 }
 
 template <typename Weight>
-void Inbox<Weight>::sendByCalendar(std::span<const Row> rows) {
-  for (const Row& row : rows) {
-    if (rowsAhead_ > 0) prefetchRow((&row)[rowsAhead_]);
-    for (size_t slot = row.begin, end = row.end; slot < end; ++slot) post(routes_[slot], slot);
-  }
-}
-
-template <typename Weight>
-inline void Inbox<Weight>::pour(Tick due) {
+void Inbox<Weight>::pour(Tick due) {
   calendar_.take(due, [row = ringRow(due)](std::span<const Arrival> arrivals) {
     for (const auto& [target, weight] : arrivals) accumulate(row[target], weight);
   });
@@ -170,7 +245,8 @@ inline void Inbox<Weight>::pour(Tick due) {
 /// Brings into the ring all that was sent earlier and falls due within it.
 template <typename Weight>
 inline void Inbox<Weight>::prepareRing(Tick tick) {
-  if (!std::exchange(ringIsZeroed_, true)) {
+  if (knownRows_.empty()) {
+    knownRows_.assign(senders_, {.mark = kUnmarked});
     for (Tick row = 1; row < ringRows_; ++row) zeroRow(row);
   }
   const Tick end = std::min(tick + ringRows_ + 1, kNever);
@@ -180,54 +256,87 @@ inline void Inbox<Weight>::prepareRing(Tick tick) {
   }
 }
 
-/// The innermost loop of a busy network. A route is its sum's place in a ring that starts at the
-/// next tick, so one comparison finds both a delay too long for the ring and a new last arrival.
+template <typename Weight>
+auto Inbox<Weight>::ringAt(Tick tick) const {
+  const auto mask = static_cast<uint32_t>((ringRows_ << code_.targetBits) - 1);
+  return Ring<Weight>{ring_, routes_, weights_,
+                      static_cast<uint32_t>(tick + 1) << code_.targetBits & mask, mask};
+}
+
+/// With nothing to prefetch, the rows need no pass of their own. Returns the number of synapses.
+template <typename Weight>
+[[gnu::noinline]] uint64_t Inbox<Weight>::sendCachedByRing(Tick tick,
+                                                           std::span<const NeuronId> senders) {
+  const Ring<Weight> ring = ringAt(tick);
+  const KnownRow* const known = knownRows_.data();
+  uint64_t events = 0;
+  uint32_t mark = 1;
+  for (auto sender = senders.begin(); sender != senders.end(); ++sender) {
+    // The inner loop makes no call, and so keeps its registers.
+    for (; sender != senders.end() && known[*sender].mark != kUnmarked; ++sender) {
+      const KnownRow& row = known[*sender];
+      const size_t length = row.length;
+      events += length;
+      mark = std::max<uint32_t>(mark, row.mark);
+      ring.template add<false>(row.begin, row.begin + length);
+    }
+    if (sender == senders.end()) break;
+    const Row row{parts_.begins[*sender], parts_.ends[*sender], *sender};
+    events += row.end - row.begin;
+    mark = std::max(mark, sendWithCare(tick, row));
+  }
+  ringBusyThrough_ = std::max(ringBusyThrough_, tick + mark - 1);
+  return events;
+}
+
 template <typename Weight>
 [[gnu::noinline]] void Inbox<Weight>::sendByRing(Tick tick, std::span<const Row> rows) {
-  const auto mask = static_cast<uint32_t>((ringRows_ << code_.targetBits) - 1);
-  const auto turn = static_cast<uint32_t>(tick + 1) << code_.targetBits;
-  const uint32_t* const routes = routes_;
-  const Weight* const weights = weights_;
-  Sum* const ring = ring_;
-  uint32_t busyPlaces = std::max<Tick>(ringBusyThrough_ - tick, 0) << code_.targetBits;
+  const Ring<Weight> ring = ringAt(tick);
+  uint32_t mark = 1;
   for (const Row& row : rows) {
-    if (rowsAhead_ > 0) prefetchRow((&row)[rowsAhead_]);
+    if (rowsAhead_ > 0) {
+      prefetchRow((&row)[rowsAhead_]);
+      __builtin_prefetch(knownRows_.data() + (&row)[rowsAhead_].sender);
+    }
     if (ringIsLarge_) {
       const Row soon = (&row)[rowsAhead_ / 4];
       for (size_t slot = soon.begin; slot < soon.end; ++slot) {
-        __builtin_prefetch(&ring[(routes[slot] + turn) & mask], 0, 2);
+        __builtin_prefetch(&ring.sumAt(ring.routes[slot]), 0, 2);
       }
     }
-    for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
-      const uint32_t route = routes[slot];
-      if (route < busyPlaces) [[likely]] {
-        accumulate<Sum>(ring[(route + turn) & mask], weights[slot]);
-      } else {
-        busyPlaces = std::max(busyPlaces, sendPastBusyRows(tick, slot));
-      }
+    const uint32_t known = knownRows_[row.sender].mark;
+    if (known != kUnmarked) [[likely]] {
+      ring.template add<true>(row.begin, row.end);
+      mark = std::max(mark, known);
+    } else {
+      mark = std::max(mark, sendWithCare(tick, row));
     }
   }
+  ringBusyThrough_ = std::max(ringBusyThrough_, tick + mark - 1);
 }
 
-/// Returns how many places of the ring the synapse makes busy.
+/// For a row that may have delays too long for the ring. Returns the mark of the others.
 template <typename Weight>
-[[gnu::noinline]] uint32_t Inbox<Weight>::sendPastBusyRows(Tick tick, size_t slot) {
-  const uint32_t route = routes_[slot];
-  const Tick delay = code_.delay(route);
-  if (delay > ringRows_) {
-    post(route, slot);
-    return 0;
+[[gnu::noinline]] uint32_t Inbox<Weight>::sendWithCare(Tick tick, Row row) {
+  const Ring<Weight> ring = ringAt(tick);
+  uint32_t last = 0;
+  uint32_t posted = 0;
+  for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
+    const uint32_t route = ring.routes[slot];
+    if (route <= ring.mask) [[likely]] {
+      accumulate(ring.sumAt(route), ring.weights[slot]);
+      last = std::max(last, route);
+    } else {
+      post(slot);
+      ++posted;
+    }
   }
-  ringBusyThrough_ = tick + delay;
-  accumulate<Sum>(ringRow(ringBusyThrough_)[code_.target(route)], weights_[slot]);
-  return delay << code_.targetBits;
-}
-
-template <typename Weight>
-auto Inbox<Weight>::collectForSweep(Tick tick) -> Sum* {
-  calendar_.turnTo(tick);
-  pour(tick);
-  return ringRow(tick) + range_.first;
+  const auto mark =
+      static_cast<uint16_t>(1 + (posted < row.end - row.begin ? code_.delay(last) : 0));
+  // Only rows that stay in the cache use their length, and those are short enough.
+  if (posted == 0)
+    knownRows_[row.sender] = {row.begin, static_cast<uint16_t>(row.end - row.begin), mark};
+  return mark;
 }
 
 template <typename Weight>

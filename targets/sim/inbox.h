@@ -45,6 +45,12 @@ class Inbox {
   /// Returns the number of synapses that the spikes cross.
   uint64_t send(Tick tick, std::span<const NeuronId> senders, size_t restlessChunks);
 
+  /// Starts to fetch what sending these will need first.
+  void expect(std::span<const NeuronId> senders) const {
+    if (rowsAhead_ == 0) return;
+    for (const NeuronId sender : senders) __builtin_prefetch(parts_.ends + sender);
+  }
+
   /// Whether the tick's arrivals may be anywhere in the block.
   bool needsSweep(Tick tick) const { return tick <= ringBusyThrough_; }
   /// When there is no need for a sweep: the tick of the next arrival.
@@ -52,8 +58,17 @@ class Inbox {
 
   // Each returns the sums that arrive at a tick, from the block's first neuron on. The caller
   // zeroes them.
-  Sum* collectForSweep(Tick tick);
+  Sum* collectForSweep(Tick tick) {
+    calendar_.turnTo(tick);
+    if (calendar_.has(tick)) pour(tick);
+    return ringRow(tick) + range_.first;
+  }
   Sum* collectForVisits(Tick tick, ChunkList& reached);
+  /// When there is no need for a sweep: calls `take(arrivals)` if the tick has any.
+  void collect(Tick tick, auto&& take) {
+    calendar_.turnTo(tick);
+    calendar_.take(tick, take);
+  }
 
   /// Adds all that is in flight, in the order of summation.
   void list(Tick now, InFlight& inFlight) const;
@@ -61,13 +76,17 @@ class Inbox {
   void load(Tick now, const InFlight& inFlight);
 
  private:
-  struct Arrival {
-    uint32_t target;
-    Sum weight;
-  };
+  using Arrival = sim::Arrival<Sum>;
   struct Row {
     uint32_t begin;
     uint32_t end;
+    NeuronId sender;
+  };
+  /// A row that was seen to fit the ring.
+  struct KnownRow {
+    uint32_t begin;
+    uint16_t length;
+    uint16_t mark;  ///< 1 more than its longest delay.
   };
   struct Fanout {
     std::span<const Row> rows;
@@ -75,13 +94,19 @@ class Inbox {
   };
 
   Fanout findRows(std::span<const NeuronId> senders);
-  bool ringPays(Tick tick, uint64_t events, size_t restlessChunks);
+  /// Using the ring commits the block to a sweep for each of its rows, so it must have earned that.
+  int64_t commitment() const { return ringRows_ * chunks_; }
+  bool ringPays() const { return credit_ >= commitment(); }
+  void payForSweeps(Tick tick, size_t restlessChunks);
+  uint64_t earn(uint64_t events);
+  void post(size_t slot);
   void prefetchRow(const Row& row) const;
-  void post(uint32_t route, size_t slot);
   void sendByCalendar(std::span<const Row> rows);
   void prepareRing(Tick tick);
   void sendByRing(Tick tick, std::span<const Row> rows);
-  uint32_t sendPastBusyRows(Tick tick, size_t slot);
+  uint64_t sendCachedByRing(Tick tick, std::span<const NeuronId> senders);
+  uint32_t sendWithCare(Tick tick, Row row);
+  auto ringAt(Tick tick) const;
   void pour(Tick due);
   Sum* ringRow(Tick tick) const { return ring_ + ((tick & (ringRows_ - 1)) << code_.targetBits); }
   void zeroRow(Tick tick) { std::fill_n(ringRow(tick) + range_.first, chunks_ * kChunk, 0); }
@@ -100,8 +125,10 @@ class Inbox {
   Sum* ring_;
   Tick ringRows_;
   bool ringIsLarge_;           ///< Too large to count on the cache.
-  bool ringIsZeroed_ = false;  ///< Until it is needed, only row 0 is, and the rest takes no memory.
   Tick ringBusyThrough_ = -1;  ///< The last tick for which the ring holds an arrival.
+  /// By sender. Until the ring is needed this is empty, and only row 0 is zeroed or takes memory.
+  Buffer<KnownRow> knownRows_;
+  size_t senders_;
   Calendar<Arrival> calendar_;
 
   Tick lastSend_ = 0;

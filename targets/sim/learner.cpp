@@ -75,17 +75,27 @@ void Learner::learn(Tick tick, std::span<const NeuronId> fired) {
   for (const NeuronId neuron : fired) lastFiring_[neuron - range_.first] = tick;
   arriving_.turnTo(tick);
   arriving_.take(tick, [&](std::span<const uint32_t> arrivals) {
-    for (const uint32_t link : arrivals) arrive(links_[link], tick);
+    forEach(arrivals, [&](Link& link) { arrive(link, tick); });
   });
-  for (const NeuronId neuron : fired) {
-    for (const uint32_t index : byTarget_[neuron - range_.first]) {
-      const Link& link = links_[index];
-      if (link.lastArrival == tick) {
-        change(link, link.rule->potentiation);
-      } else if (isStdp(*link.rule) && link.lastArrival != kNotYet) {
-        change(link, faded(link, link.rule->potentiation, tick - link.lastArrival));
-      }
+  intoFired_.clear();
+  for (const NeuronId neuron : fired)
+    llvm::append_range(intoFired_, byTarget_[neuron - range_.first]);
+  forEach(intoFired_, [&](const Link& link) {
+    if (link.lastArrival == tick) {
+      change(link, link.rule->potentiation);
+    } else if (isStdp(*link.rule) && link.lastArrival != kNotYet) {
+      change(link, faded(link, link.rule->potentiation, tick - link.lastArrival));
     }
+  });
+}
+
+/// Links are scattered, and so are their weights, so both are fetched ahead.
+void Learner::forEach(std::span<const uint32_t> links, auto&& visit) {
+  constexpr size_t kAhead = 12;
+  for (size_t i = 0; i < links.size(); ++i) {
+    if (i + 2 * kAhead < links.size()) __builtin_prefetch(&links_[links[i + 2 * kAhead]]);
+    if (i + kAhead < links.size()) __builtin_prefetch(&weights_[links_[links[i + kAhead]].slot]);
+    visit(links_[links[i]]);
   }
 }
 

@@ -35,6 +35,7 @@ class Learner {
     Tick lastArrival = kNotYet;
   };
 
+  void forEach(std::span<const uint32_t> links, auto&& visit);
   void arrive(Link& link, Tick tick);
   double faded(const Link& link, double amount, Tick ticks) const;
   void change(const Link& link, double amount);
@@ -42,9 +43,10 @@ class Learner {
   const Tables& tables_;
   NeuronRange range_;
   double* weights_;
-  std::vector<Link> links_;
+  Buffer<Link> links_;
   Grouping bySender_;
   Grouping byTarget_;
+  std::vector<uint32_t> intoFired_;
   std::vector<Tick> lastFiring_;
   Calendar<uint32_t> arriving_;
 };

@@ -7,6 +7,8 @@
 namespace spk::sim {
 namespace {
 
+constexpr size_t kFewChunks = 16;
+
 /// Stores a voltage, unless the lane cannot hold it.
 template <typename Lane>
 bool encode(double value, double unit, Lane& lane) {
@@ -37,7 +39,8 @@ bool admit(Profile<Lane>& profile, size_t lane, const Figures& figures) {
     bits = (bits & ~(uint32_t{1} << lane)) | static_cast<uint32_t>(isSet) << lane;
   };
   flag(profile.draws, model.odds[lane] > 0 && model.odds[lane] < kCertain);
-  profile.leadingOdds[lane] = static_cast<uint16_t>(model.odds[lane] >> kTrailingBits);
+  profile.leadingOdds[lane] =
+      static_cast<uint16_t>(std::min(model.odds[lane], kCertain - 1) >> kTrailingBits);
   flag(profile.subtracts, subtracts(model, lane));
   flag(profile.hasCurrent, model.currentKeep[lane] != 0);
   const double bias = model.bias[lane];
@@ -53,6 +56,11 @@ bool admit(Profile<Lane>& profile, size_t lane, const Figures& figures) {
     profile.threshold[lane] = static_cast<Lane>(
         std::clamp<double>(std::floor(threshold / figures.unit), Limits::min(), Limits::max()));
     profile.keep[lane] = keep == 1 ? -1 : 0;
+    flag(profile.remembers, keep != 0 || (!subtracts(model, lane) && profile.reset[lane] != 0));
+    flag(profile.isPassive,
+         bias == 0 && !subtracts(model, lane) && profile.reset[lane] <= profile.threshold[lane]);
+    const int64_t calm = std::min(profile.threshold[lane], kVoltageLimit<Lane>);
+    profile.calm[lane] = keep == 1 ? calm + kVoltageLimit<Lane> : 0;
     const double added = std::abs(profile.bias[lane]);
     const double taken = subtracts(model, lane) ? std::abs(profile.reset[lane]) : 0;
     profile.drift = std::max(profile.drift, keep * added);
@@ -61,6 +69,7 @@ bool admit(Profile<Lane>& profile, size_t lane, const Figures& figures) {
   } else {
     profile.threshold[lane] = threshold;
     profile.keep[lane] = keep;
+    flag(profile.remembers, true);
     return true;
   }
 }
@@ -75,13 +84,14 @@ Neurons::Neurons(const Tables& tables, NeuronRange range, CoinOverride coins)
              .visits = ChunkList(chunksFor(range.size()))} {
   shareModels();
   const size_t chunks = cells_.chunkCount();
+  isSmall_ = chunks <= kFewChunks && !cells_.coins;
   cells_.visitedUntil.resize(chunks);
-  cells_.firings.resize(chunks);
+  cells_.above.resize(chunks);
+  cells_.active.resize(chunks + 1);
   cells_.fired.resize((chunks + 1) * kChunk);
   if (!tables.identities.empty()) {
     cells_.identities = &tables.identities[range.first];
-    cells_.drawn.resize(chunks);
-    cells_.drawnCall.resize(chunks);
+    cells_.tosses.resize(chunks);
   }
   for (const ChunkModel* model : models_) {
     for (size_t lane = 0; lane < kChunk; ++lane) {
@@ -124,10 +134,10 @@ bool Neurons::tryLanes() {
     }
   }
   lanes.initials.assign(cells_.chunkCount() * kChunk, 0);
-  for (size_t i = 0; i < cells_.range.size(); ++i) {
-    if (!encode(tables_.initials[cells_.range.first + i], cells_.unit, lanes.initials[i])) {
-      return false;
-    }
+  for (size_t i = 0;
+       const double initial : tables_.initials.subspan(cells_.range.first, cells_.range.size())) {
+    if (initial != 0 && !encode(initial, cells_.unit, lanes.initials[i])) return false;
+    ++i;
   }
   lanes.voltages = lanes.initials;
   const size_t stored = std::visit([](const auto& old) { return old.voltages.size(); }, lanes_);
@@ -138,7 +148,36 @@ bool Neurons::tryLanes() {
       std::count_if(cells_.profileOfChunk.begin(), cells_.profileOfChunk.end(),
                     [&](uint32_t profile) { return lanes.profiles[profile].drivesItself != 0; });
   lanes_ = std::move(lanes);
+  isClassified_ = false;
   return true;
+}
+
+void Neurons::classify() {
+  std::vector<Stretch>& stretches = cells_.stretches;
+  stretches.clear();
+  allPassive_ = cells_.allPlain = true;
+  uint32_t length = 0;
+  const auto include = [&](uint32_t chunk, const auto& lanes) {
+    const uint32_t index = cells_.profileOfChunk[chunk];
+    const auto& profile = lanes.profiles[index];
+    cells_.allPlain &= profile.isPlain();
+    allPassive_ &= profile.isPlain() && profile.isPassive == UINT32_MAX;
+    const uint32_t step = chunk == 0 ? UINT32_MAX : index - cells_.profileOfChunk[chunk - 1];
+    if (step <= 1 && stretches.back().dynamics == profile.dynamics() &&
+        (length == 1 || step == stretches.back().profileStep)) {
+      stretches.back() = {chunk + 1, stretches.back().firstProfile, step, profile.dynamics()};
+      ++length;
+    } else {
+      stretches.push_back({chunk + 1, index, 0, profile.dynamics()});
+      length = 1;
+    }
+  };
+  std::visit(
+      [&](const auto& lanes) {
+        for (uint32_t chunk = 0; chunk < cells_.chunkCount(); ++chunk) include(chunk, lanes);
+      },
+      lanes_);
+  isClassified_ = true;
 }
 
 size_t Neurons::laneWidth() const {
@@ -155,7 +194,7 @@ double Neurons::storedVoltage(size_t index) const {
 
 void Neurons::reset(const RunKey& key) {
   cells_.drawKey = drawKeyOf(key);
-  std::fill(cells_.drawnCall.begin(), cells_.drawnCall.end(), -1);
+  std::ranges::fill(cells_.tosses, Tosses());
   cells_.sweptUntil = 0;
   std::fill(cells_.visitedUntil.begin(), cells_.visitedUntil.end(), 0);
   std::fill(cells_.currents.begin(), cells_.currents.end(), 0);
@@ -256,7 +295,10 @@ void Neurons::tune(NeuronId neuron, Tunable::Field field, double value, Tick now
   ChunkModel& model = ownModel(chunk);
   if (field == Tunable::Field::Threshold) model.threshold[lane] = value;
   if (field == Tunable::Field::Bias) model.bias[lane] = value;
-  if (field == Tunable::Field::Probability) model.odds[lane] = oddsOf(value);
+  if (field == Tunable::Field::Probability) {
+    model.odds[lane] = oddsOf(value);
+    cells_.tosses[chunk] = {};
+  }
 
   const auto update = [&](auto& lanes) {
     return admit(lanes.profiles[cells_.profileOfChunk[chunk]], lane, tables_.figures);
@@ -266,7 +308,7 @@ void Neurons::tune(NeuronId neuron, Tunable::Field field, double value, Tick now
     cells_.fades = true;
     cells_.sweptUntil = now;
   }
-  visitsAreKnown_ = false;
+  visitsAreKnown_ = isClassified_ = false;
 }
 
 }  // namespace spk::sim

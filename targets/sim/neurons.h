@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "runtime/session/machine_state.h"
+#include "targets/sim/passive.h"
 #include "targets/sim/step.h"
 
 namespace spk::sim {
@@ -34,14 +35,30 @@ class Neurons {
   std::span<const NeuronId> sweep(Tick tick, Sum* arrivals) {
     if (cells_.fades && cells_.sweptUntil < tick) catchUp(listAll(), tick);
     visitsAreKnown_ = false;
+    if (!isClassified_) classify();
     return step(
-        tick, arrivals, [](const auto& routines) -> auto& { return routines.sweep; });
+        tick, arrivals, [&](const auto& routines) -> auto& {
+          return isSmall_ ? routines.sweepAtOnce : routines.sweep;
+        });
   }
   template <typename Sum>
   std::span<const NeuronId> visit(Tick tick, Sum* arrivals) {
     catchUp({cells_.visits.chunks.data(), cells_.visits.size}, tick);
     return step(
         tick, arrivals, [](const auto& routines) -> auto& { return routines.visit; });
+  }
+
+  /// Whether `receive` may stand in for `visit`. Valid after `anyAwake`.
+  bool arePassive() {
+    if (!isClassified_) classify();
+    return allPassive_ && !cells_.fades && cells_.visits.size == 0;
+  }
+  /// Runs a tick on just the neurons that are reached.
+  template <typename Sum>
+  std::span<const NeuronId> receive(std::span<const Arrival<Sum>> arrivals) {
+    auto* const narrow = std::get_if<Lanes<int16_t>>(&lanes_);
+    return finish(narrow ? passive::receive(cells_, *narrow, arrivals)
+                         : passive::receive(cells_, std::get<Lanes<int32_t>>(lanes_), arrivals));
   }
 
   double voltage(NeuronId neuron, Tick now);
@@ -52,12 +69,14 @@ class Neurons {
  private:
   template <typename Sum>
   std::span<const NeuronId> step(Tick tick, Sum* arrivals, auto&& stepsOf) {
-    const Outcome outcome = std::visit(
+    return finish(std::visit(
         [&]<typename Lane>(Lanes<Lane>& lanes) {
           const auto& steps = stepsOf(std::get<Routines<Lane>>(routines_));
           return std::get<Step<Lane, Sum>>(steps)(cells_, lanes, arrivals, tick);
         },
-        lanes_);
+        lanes_));
+  }
+  std::span<const NeuronId> finish(Outcome outcome) {
     if (outcome.needsWiderLanes) widen();
     return {cells_.fired.data(), outcome.fired};
   }
@@ -67,6 +86,7 @@ class Neurons {
   void chooseLanes(size_t leastWidth);
   template <typename Lane>
   bool tryLanes();
+  void classify();
   size_t laneWidth() const;
   void widen() { chooseLanes(laneWidth() + 1); }
   double storedVoltage(size_t index) const;
@@ -84,6 +104,10 @@ class Neurons {
   std::vector<const ChunkModel*> models_;  ///< One for each profile.
   std::deque<ChunkModel> tunedModels_;     ///< The last of `models_`. Each has one chunk.
   bool visitsAreKnown_ = false;
+  bool isClassified_ =
+      false;  ///< Whether `allPassive_` and `Cells::stretches` follow the profiles.
+  bool allPassive_ = false;
+  bool isSmall_ = false;
   size_t restlessChunks_ = 0;
 };
 

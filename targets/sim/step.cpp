@@ -1,7 +1,7 @@
 #include "targets/sim/step.h"
 
-// A processor without SSE4 gets the portable code.
-#define HWY_DISABLED_TARGETS HWY_SSSE3
+// A processor without SSE4 gets the portable code. Vectors of unknown length cannot form arrays.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "targets/sim/step.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
@@ -30,32 +30,19 @@ struct Chunks {
   }
 };
 
-/// The spikes of a tick, gathered with no branch that depends on them.
-class Spikes {
- public:
-  explicit Spikes(Cells& cells) : end_(cells.firings.data()) {}
+HWY_INLINE uint32_t* firedOf(Cells& cells) {
+  return reinterpret_cast<uint32_t*>(cells.fired.data());
+}
 
-  HWY_INLINE void add(uint32_t chunk, uint32_t lanes) {
-    end_->chunk = chunk;
-    end_->lanes = lanes;
-    end_ += lanes != 0;
+/// Fills `Cells::fired` with `firesIn(chunk)` of the active chunks, and returns how many there are.
+HWY_INLINE uint32_t listSpikes(Cells& cells, const uint32_t* activeEnd, auto&& firesIn) {
+  const uint32_t first = cells.range.first;
+  uint32_t* end = firedOf(cells);
+  for (const uint32_t* chunk = cells.active.data(); chunk != activeEnd; ++chunk) {
+    end = listLanes(first + *chunk * kChunk, firesIn(*chunk), end);
   }
-
-  /// Fills `Cells::fired`, and returns how many there are.
-  HWY_INLINE uint32_t list(Cells& cells) const {
-    auto* const fired = reinterpret_cast<uint32_t*>(cells.fired.data());
-    const uint32_t first = cells.range.first;
-    size_t count = 0;
-    for (const auto [chunk, lanes] : std::span(cells.firings.data(), end_)) {
-      listLanes(first + chunk * kChunk, lanes, fired + count);
-      count += hwy::PopCount(lanes);
-    }
-    return count;
-  }
-
- private:
-  Firing* end_;
-};
+  return end - firedOf(cells);
+}
 
 template <typename Lane>
 HWY_INLINE bool passesLimit(hn::Vec<Tag<Lane>> peak) {
@@ -63,16 +50,59 @@ HWY_INLINE bool passesLimit(hn::Vec<Tag<Lane>> peak) {
   return !hn::AllFalse(d, peak > hn::Set(d, kVoltageLimit<Lane>));
 }
 
+/// In a small block a tick is one chain of dependent steps, and its length counts for more than the
+/// work that further passes would save.
 template <typename Lane, typename Sum>
-Outcome sweep(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
+HWY_FLATTEN Outcome sweepAtOnce(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
   const Chunks chunks(cells, lanes);
   auto peak = hn::Zero(Tag<Lane>());
-  Spikes spikes(cells);
-  for (uint32_t chunk = 0, count = cells.chunkCount(); chunk < count; ++chunk) {
-    spikes.add(chunk, chunks[chunk].step(cells, arrivals, tick, peak));
+  const uint32_t first = cells.range.first;
+  uint32_t* end = firedOf(cells);
+  const auto step = [&](uint32_t chunk) HWY_ATTR -> uint64_t {
+    return chunks[chunk].stepAtOnce(cells, arrivals, tick, peak);
+  };
+  for (uint32_t chunk = 0, count = cells.chunkCount(); chunk < count; chunk += 2) {
+    uint64_t firing = step(chunk);
+    if (chunk + 1 < count) firing |= step(chunk + 1) << kChunk;
+    end = listLanes(first + chunk * kChunk, firing, end);
   }
   cells.sweptUntil = tick + 1;
-  return {spikes.list(cells), passesLimit<Lane>(peak)};
+  return {static_cast<uint32_t>(end - firedOf(cells)), passesLimit<Lane>(peak)};
+}
+
+/// Charges every chunk with no branch that depends on it, and then fires the few that may.
+template <typename Lane, typename Sum>
+HWY_FLATTEN Outcome sweep(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
+  const Chunks chunks(cells, lanes);
+  uint32_t* const above = cells.above.data();
+  auto peak = hn::Zero(Tag<Lane>());
+  size_t chunk = 0;
+  for (const Stretch stretch : cells.stretches) {
+    const auto charge = [&]<Dynamics Kind>() HWY_ATTR {
+      const Profile<Lane>* profile = chunks.profiles + stretch.firstProfile;
+      HWY_UNROLL(2)
+      for (; chunk < stretch.end; ++chunk, profile += stretch.profileStep) {
+        above[chunk] = Chunk<Lane>(*profile, chunks.voltages, chunk)
+                           .template charge<Kind>(cells, arrivals, peak);
+      }
+    };
+    if (stretch.dynamics == Dynamics::Plain) {
+      charge.template operator()<Dynamics::Plain>();
+    } else if (std::is_integral_v<Lane> && stretch.dynamics == Dynamics::Memoryless) {
+      charge.template operator()<Dynamics::Memoryless>();
+    } else {
+      charge.template operator()<Dynamics::General>();
+    }
+  }
+  cells.sweptUntil = tick + 1;
+
+  const uint32_t* const active = listNonzero({above, chunk}, cells.active.data());
+  const uint32_t fired =
+      cells.allPlain ? listSpikes(cells, active, [&](uint32_t index) { return above[index]; })
+                     : listSpikes(cells, active, [&](uint32_t index) HWY_ATTR {
+                         return chunks[index].fire(cells, above[index], tick, peak);
+                       });
+  return {fired, passesLimit<Lane>(peak)};
 }
 
 /// Calls `staysListed(chunk, one that comes soon)` for each of the list, and keeps those it says.
@@ -101,16 +131,20 @@ template <typename Lane, typename Sum>
 HWY_FLATTEN Outcome visit(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals, Tick tick) {
   const Chunks chunks(cells, lanes);
   auto peak = hn::Zero(Tag<Lane>());
-  Spikes spikes(cells);
+  uint32_t* const fired = cells.above.data();
+  uint32_t* active = cells.active.data();
   Tick* const visitedUntil = cells.fades ? cells.visitedUntil.data() : nullptr;
   filter(cells.visits, [&](uint32_t index, uint32_t soon) HWY_ATTR {
     __builtin_prefetch(chunks.voltages + size_t{soon} * kChunk);
     const Chunk<Lane> chunk = chunks[index];
-    spikes.add(index, chunk.step(cells, arrivals, tick, peak));
+    const uint32_t firing = fired[index] = chunk.step(cells, arrivals, tick, peak);
+    *active = index;
+    active += firing != 0;
     if (visitedUntil) visitedUntil[index] = tick + 1;
     return chunk.isAwake(cells);
   });
-  return {spikes.list(cells), passesLimit<Lane>(peak)};
+  return {listSpikes(cells, active, [&](uint32_t index) { return fired[index]; }),
+          passesLimit<Lane>(peak)};
 }
 
 template <typename Lane>
@@ -127,8 +161,9 @@ bool catchUp(Cells& cells, Lanes<Lane>& lanes, std::span<const uint32_t> late, T
 /// `Sums` are those that the lanes can hold.
 template <typename Lane, typename... Sums>
 Routines<Lane> routinesFor() {
-  Routines<Lane> routines{{}, {}, dropSleepers<Lane>, catchUp<Lane>};
+  Routines<Lane> routines{{}, {}, {}, dropSleepers<Lane>, catchUp<Lane>};
   ((std::get<Step<Lane, Sums>>(routines.sweep) = sweep<Lane, Sums>), ...);
+  ((std::get<Step<Lane, Sums>>(routines.sweepAtOnce) = sweepAtOnce<Lane, Sums>), ...);
   ((std::get<Step<Lane, Sums>>(routines.visit) = visit<Lane, Sums>), ...);
   return routines;
 }

@@ -21,8 +21,9 @@ struct Routines {
   /// Null for sums that the lanes cannot hold.
   using Steps = std::tuple<Step<Lane, int16_t>, Step<Lane, int32_t>, Step<Lane, double>>;
 
-  Steps sweep;  ///< Of every chunk.
-  Steps visit;  ///< Of `Cells::visits`, where it leaves those that are awake afterwards.
+  Steps sweep;        ///< Of every chunk.
+  Steps sweepAtOnce;  ///< The same, for a few chunks whose draws are the model's own.
+  Steps visit;        ///< Of `Cells::visits`, where it leaves those that are awake afterwards.
   /// Leaves in `Cells::visits` only those that are awake.
   void (*dropSleepers)(Cells&, Lanes<Lane>&);
   /// Runs the ticks before `now` that the chunks skipped. Stops with false if the lanes are too

@@ -53,14 +53,18 @@ Neuron randomNeuron(Dice& dice, const Mix& mix, Numbers number) {
 Case randomCase(uint64_t seed) {
   Dice dice(seed);
   Case test{.ticks = dice.between(50, 400), .key = {seed, uint64_t(dice.between(0, 3))}};
-  const int64_t size = dice.oneOf({2, 30, 64, 200, 700});
+  const int64_t size = dice.oneOf({2, 30, 64, 200, 800});
   const int64_t inputs = 1 + size / 50;
   // The larger scales overflow 16-bit and 32-bit lanes part of the way through a run.
   const Numbers number{dice.oneOf({1.0, 1.0, 1.0, 0.25, 0.0}), dice.oneOf({1.0, 1.0, 150.0, 1e7})};
   const Mix mix(dice);
+  // Whole chunks of one kind of neuron have loops of their own.
+  const int64_t alike = dice.oneOf({1, 1, 90});
+  Neuron neuron;
   for (int64_t i = 0; i < size; ++i) {
-    test.network.neurons.push_back(i < inputs ? Neuron{.isInput = true}
-                                              : randomNeuron(dice, mix, number));
+    if (i % alike == 0) neuron = randomNeuron(dice, mix, number);
+    ++neuron.identity;
+    test.network.neurons.push_back(i < inputs ? Neuron{.isInput = true} : neuron);
   }
 
   const Tick shortDelay = dice.oneOf({1, 3, 16, 70});

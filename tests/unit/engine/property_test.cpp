@@ -52,6 +52,48 @@ TEST(Simulator, MatchesTheModelOnEveryInstructionSet) {
   });
 }
 
+TEST(Simulator, MatchesTheModelOnPassiveNeurons) {
+  forRandomCases(7000, 60, [](Case& test, Dice& dice) {
+    for (Neuron& neuron : test.network.neurons) {
+      const bool forgets = neuron.decay == 1;
+      neuron = {.threshold = std::abs(neuron.threshold),
+                .decay = forgets ? 1.0 : 0.0,
+                .reset = forgets ? 0 : -std::abs(neuron.reset),
+                .initial = forgets ? 0 : neuron.initial,
+                .isInput = neuron.isInput};
+    }
+    const auto image = compile(test.network);
+    expectSameRun(*sim::boot(*image, {.blocks = dice.oneOf({1, 2})}), test);
+  });
+}
+
+TEST(Simulator, WidensAPassiveNeuronThatSinks) {
+  Case test{.ticks = 400};
+  test.network.neurons.resize(5000);
+  test.network.neurons[0].isInput = true;
+  test.network.synapses = {synapse(0, 1, -127, 3)};
+  for (Tick tick = 0; tick < test.ticks; ++tick) test.inputs.push_back(at(tick, 0));
+  const auto image = compile(test.network);
+  expectSameRun(*image->boot(1), test);
+}
+
+TEST(Simulator, MatchesTheModelOnLayersOfCoins) {
+  Dice dice(1);
+  constexpr int kLayer = 300;
+  Case test{.ticks = 200};
+  for (uint64_t i = 0; i < 4 * kLayer; ++i) {
+    const double p = std::array{0.3, 1.0, 0.5, 0.9}[i / kLayer];
+    test.network.neurons.push_back(
+        {.decay = 1, .bias = i < kLayer ? 1.0 : 0, .p = p, .identity = i});
+    for (int copy = 0; i >= kLayer && copy < 3; ++copy) {
+      test.network.synapses.push_back(
+          synapse(i - kLayer + copy, i, dice.between(-1, 2), dice.between(1, 3)));
+    }
+  }
+  const auto image = compile(test.network);
+  expectSameRun(*image->boot(1), test);
+}
+
 TEST(Simulator, GivesTheSameRunInAnyPieces) {
   forRandomCases(1000, 80, [](Case& test, Dice& dice) {
     const auto image = compile(test.network);
