@@ -3,6 +3,7 @@
 
 #include <Random123/philox.h>
 
+#include <array>
 #include <cstdint>
 
 #include "runtime/network/ids.h"
@@ -16,6 +17,17 @@ using DrawKey = r123::Philox4x32::key_type;
 inline DrawKey drawKeyOf(const RunKey& run) {
   const auto mixed = r123::Philox2x64()({{run.number, 0}}, {{run.seed}});
   return {{static_cast<uint32_t>(mixed[0]), static_cast<uint32_t>(mixed[0] >> 32)}};
+}
+
+/// The key of each of the generator's rounds. The first is the key itself.
+using RoundKeys = std::array<DrawKey, r123::Philox4x32::rounds>;
+
+inline RoundKeys roundKeysOf(DrawKey key) {
+  RoundKeys keys;
+  for (uint32_t round = 0; round < keys.size(); ++round) {
+    keys[round] = {{key[0] + round * PHILOX_W32_0, key[1] + round * PHILOX_W32_1}};
+  }
+  return keys;
 }
 
 /// A draw has 53 bits, and its leading 16 nearly always decide it. So one call of the generator

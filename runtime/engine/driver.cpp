@@ -90,9 +90,7 @@ inline Tick Driver::runBlocks() {
 }
 
 inline void Driver::runBlock(Block& block) {
-  if (!unsent_.empty()) block.kernel->send(now_ - 1, unsent_);
-  block.next = block.kernel->nextEvent(now_);
-  block.fired = block.next == now_ ? block.kernel->update(now_) : std::span<const NeuronId>();
+  block.next = block.kernel->step(now_, unsent_, block.fired);
 }
 
 void Driver::gatherSpikes() {

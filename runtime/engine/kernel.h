@@ -32,6 +32,21 @@ class Kernel {
   /// Takes all that fired at `tick`, in any block: the inputs, and then each block's list in turn.
   /// It comes between that tick's `update` and the next `nextEvent`, unless nothing fired.
   virtual void send(Tick tick, std::span<const NeuronId> senders) = 0;
+
+  /// Sends what fired at the tick before, and runs `now` if that is the next event, which it
+  /// returns. A kernel whose ticks are very short overrides this with `stepOf(*this, …)`.
+  virtual Tick step(Tick now, std::span<const NeuronId> unsent, std::span<const NeuronId>& fired) {
+    return stepOf(*this, now, unsent, fired);
+  }
+
+ protected:
+  static Tick stepOf(auto& kernel, Tick now, std::span<const NeuronId> unsent,
+                     std::span<const NeuronId>& fired) {
+    if (!unsent.empty()) kernel.send(now - 1, unsent);
+    const Tick next = kernel.nextEvent(now);
+    fired = next == now ? kernel.update(now) : std::span<const NeuronId>();
+    return next;
+  }
 };
 
 }  // namespace spk

@@ -42,6 +42,11 @@ void Block::send(Tick tick, std::span<const NeuronId> senders) {
   if (learner_) learner_->send(tick, senders);
 }
 
+[[gnu::flatten]] Tick Block::step(Tick now, std::span<const NeuronId> unsent,
+                                  std::span<const NeuronId>& fired) {
+  return stepOf(*this, now, unsent, fired);
+}
+
 void Block::save(MachineState& state) {
   neurons_.save(state);
   std::visit([&](const auto& inbox) { inbox.list(state.now, state.inFlight); }, inbox_);

@@ -32,6 +32,7 @@ class alignas(64) Block final : public Kernel {
   Tick nextEvent(Tick now) override;
   std::span<const NeuronId> update(Tick tick) override;
   void send(Tick tick, std::span<const NeuronId> senders) override;
+  Tick step(Tick now, std::span<const NeuronId> unsent, std::span<const NeuronId>& fired) override;
 
   /// Fills in the block's share of a state, whose `now` and sizes are set.
   void save(MachineState& state);

@@ -125,7 +125,7 @@ struct Cells {
   Tick sweptUntil = 0;
   Buffer<Tick> visitedUntil;
 
-  DrawKey drawKey{};
+  RoundKeys roundKeys{};
   const uint64_t* identities = nullptr;
   Buffer<Tosses> tosses;
   CoinOverride coins;

@@ -16,9 +16,10 @@ using LeadingBits = std::array<PerLane<uint16_t>, kTicksPerLeadingCall>;
 
 #if HWY_TARGET == HWY_SCALAR
 
-inline void drawAhead(DrawKey key, const uint64_t* identities, Tick call, LeadingBits& out) {
+inline void drawAhead(const RoundKeys& keys, const uint64_t* identities, Tick call,
+                      LeadingBits& out) {
   for (size_t lane = 0; lane < kChunk; ++lane) {
-    const auto words = drawWords(key, identities[lane], call);
+    const auto words = drawWords(keys[0], identities[lane], call);
     for (size_t tick = 0; tick < out.size(); ++tick) out[tick][lane] = leadingBits(words, tick);
   }
 }
@@ -27,7 +28,8 @@ inline void drawAhead(DrawKey key, const uint64_t* identities, Tick call, Leadin
 
 /// Philox, with each of its 32-bit words in the low half of a 64-bit lane. High halves are ignored.
 /// Four vectors go through the rounds together, as each round has to wait for the one before.
-HWY_INLINE void drawAhead(DrawKey key, const uint64_t* identities, Tick call, LeadingBits& out) {
+HWY_INLINE void drawAhead(const RoundKeys& keys, const uint64_t* identities, Tick call,
+                          LeadingBits& out) {
   constexpr size_t kTogether = 4;
   const hn::CappedTag<uint64_t, kChunk / kTogether> d;
   const hn::Repartition<uint32_t, decltype(d)> halves;
@@ -55,8 +57,8 @@ HWY_INLINE void drawAhead(DrawKey key, const uint64_t* identities, Tick call, Le
       for (size_t i = 0; i < kTogether; ++i) {
         const auto product0 = times(x[i][0], PHILOX_M4x32_0);
         const auto product1 = times(x[i][2], PHILOX_M4x32_1);
-        x[i] = {mixed(product1, x[i][1], key[0] + round * PHILOX_W32_0), product1,
-                mixed(product0, x[i][3], key[1] + round * PHILOX_W32_1), product0};
+        x[i] = {mixed(product1, x[i][1], keys[round][0]), product1,
+                mixed(product0, x[i][3], keys[round][1]), product0};
       }
     }
     HWY_UNROLL(4)
@@ -78,9 +80,10 @@ HWY_NOINLINE inline uint32_t losersOneByOne(const Cells& cells, const ChunkModel
   for (; drawing != 0; drawing &= drawing - 1) {
     const int lane = std::countr_zero(drawing);
     const size_t index = chunk * kChunk + lane;
-    const bool fires = cells.coins ? cells.coins(NeuronId(cells.range.first + index), tick)
-                                   : draw(cells.drawKey, cells.identities[index], tick) * kCertain <
-                                         model.odds[lane];
+    const bool fires =
+        cells.coins
+            ? cells.coins(NeuronId(cells.range.first + index), tick)
+            : draw(cells.roundKeys[0], cells.identities[index], tick) * kCertain < model.odds[lane];
     lost |= static_cast<uint32_t>(!fires) << lane;
   }
   return lost;
@@ -91,7 +94,7 @@ HWY_NOINLINE inline void toss(Cells& cells, const ChunkModel& model,
                               const PerLane<uint16_t>& leadingOdds, uint32_t draws, size_t chunk,
                               Tick call) {
   alignas(64) LeadingBits drawn;
-  drawAhead(cells.drawKey, cells.identities + chunk * kChunk, call, drawn);
+  drawAhead(cells.roundKeys, cells.identities + chunk * kChunk, call, drawn);
   Tosses& tosses = cells.tosses[chunk];
   tosses.call = call;
   const Tag<uint16_t> d;

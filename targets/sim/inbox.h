@@ -45,8 +45,8 @@ class Inbox {
   /// Returns the number of synapses that the spikes cross.
   uint64_t send(Tick tick, std::span<const NeuronId> senders, size_t restlessChunks);
 
-  /// Starts to fetch what sending these will need first.
-  void expect(std::span<const NeuronId> senders) const {
+  /// Starts to fetch what sending these will need first. GCC would drop a call that does no more.
+  [[gnu::always_inline]] void expect(std::span<const NeuronId> senders) const {
     if (rowsAhead_ == 0) return;
     for (const NeuronId sender : senders) __builtin_prefetch(parts_.ends + sender);
   }

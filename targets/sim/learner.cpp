@@ -39,8 +39,9 @@ void Learner::save(MachineState& state) const {
   for (const Link& link : links_) {
     state.learntWeights[link.place] = weights_[link.slot];
     state.lastArrivals[link.place] = link.lastArrival;
+    // Only of targets: a part of a network in which nothing learns knows of no others.
+    state.lastFirings[range_.first + link.target] = lastFiring_[link.target];
   }
-  std::ranges::copy(lastFiring_, state.lastFirings.begin() + range_.first);
   Calendar(arriving_).drain([&](Tick tick, std::span<const uint32_t> links) {
     for (const uint32_t link : links) state.inFlight[tick].learners.push_back(links_[link].place);
   });

@@ -193,7 +193,7 @@ double Neurons::storedVoltage(size_t index) const {
 }
 
 void Neurons::reset(const RunKey& key) {
-  cells_.drawKey = drawKeyOf(key);
+  cells_.roundKeys = roundKeysOf(drawKeyOf(key));
   std::ranges::fill(cells_.tosses, Tosses());
   cells_.sweptUntil = 0;
   std::fill(cells_.visitedUntil.begin(), cells_.visitedUntil.end(), 0);

@@ -9,7 +9,8 @@ namespace spk::sim::passive {
 /// Whole sums do not depend on their order, so weights go straight into voltages. A neuron that is
 /// stirred twice is then looked at twice, and the second look changes nothing.
 template <typename Lane, typename Sum>
-Outcome receive(Cells& cells, Lanes<Lane>& lanes, std::span<const Arrival<Sum>> arrivals) {
+[[gnu::noinline]] Outcome receive(Cells& cells, Lanes<Lane>& lanes,
+                                  std::span<const Arrival<Sum>> arrivals) {
   using Bits = std::make_unsigned_t<Lane>;
   if (cells.stirred.size() < arrivals.size()) cells.stirred.resize(2 * arrivals.size());
   const uint32_t first = cells.range.first;
