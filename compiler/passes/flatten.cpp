@@ -8,6 +8,7 @@
 
 #include "compiler/passes/inputs.h"
 #include "runtime/support/limits.h"
+#include "runtime/support/pages.h"
 #include "runtime/support/parallel.h"
 
 namespace spk {
@@ -56,7 +57,7 @@ const Group& addGroup(Program& program, Group group, const Neuron& neuron) {
   return program.manifest.origins.groups.emplace_back(std::move(group));
 }
 
-Flattener::Flattener(const Circuit& top) : top_(top) {
+Flattener::Flattener(const Circuit& top, bool spendsWires) : top_(top), spendsWires_(spendsWires) {
   program.manifest.runs = top.runs.value_or(1);
   place(top, NodeId{0}, "", {}, {});
   chooseGrid();
@@ -205,8 +206,7 @@ void Flattener::addSynapses(const Placement& placement) {
   const Circuit& circuit = *placement.circuit;
   const bool tracked = !circuit.tunableUses.empty() || !circuit.ruleUses.empty();
   std::vector<SynapseId> synapseOfWire;
-  forEachStatement(circuit, [&](llvm::ArrayRef<Wire> wires, Span span) {
-    const auto first = SynapseId(network.synapses.size());
+  const auto add = [&](llvm::ArrayRef<Wire> wires) {
     if (!tracked && areSynapsesAlready(placement, wires)) {
       copyWires(placement.first, wires);
     } else {
@@ -214,6 +214,18 @@ void Flattener::addSynapses(const Placement& placement) {
         const SynapseId synapse = addPaths(placement.first, wire);
         if (tracked) synapseOfWire.push_back(synapse);
       }
+    }
+  };
+  const bool spends = spendsWires_ && &circuit == &top_;
+  const Wire* unspent = circuit.wires.data();
+  forEachStatement(circuit, [&](llvm::ArrayRef<Wire> wires, Span span) {
+    constexpr ptrdiff_t kWiresAtOnce = 1 << 21;
+    const auto first = SynapseId(network.synapses.size());
+    for (size_t done = 0; done < wires.size(); done += kWiresAtOnce) {
+      const llvm::ArrayRef<Wire> piece = wires.drop_front(done).take_front(kWiresAtOnce);
+      add(piece);
+      if (spends && piece.end() - unspent >= kWiresAtOnce)
+        releasePages(std::as_bytes(std::span(std::exchange(unspent, piece.end()), piece.end())));
     }
     if (network.synapses.size() > first) network.synapseSpans.push_back({first, locate(span)});
   });

@@ -37,7 +37,8 @@ struct LearningSites {
 
 class Flattener {
  public:
-  explicit Flattener(const Circuit& top);
+  /// If it `spendsWires`, those of `top` give way in memory to the synapses, and are lost.
+  Flattener(const Circuit& top, bool spendsWires);
 
   /// The paths into a node. Valid until the next call.
   llvm::ArrayRef<Term> termsOf(uint32_t node) {
@@ -112,6 +113,7 @@ class Flattener {
   static constexpr uint32_t kFirstJunction = 1U << 31;
 
   const Circuit& top_;
+  bool spendsWires_;
   std::vector<Placement> placements_;
   Buffer<uint32_t> numbers_;  ///< For each node its neuron, or kFirstJunction + its junction.
   std::vector<Junction> junctions_;

@@ -166,7 +166,7 @@ void findSelfDriven(Program& program) {
 }  // namespace
 
 Lowered lower(const Circuit& circuit, const Options& options, Console* console) {
-  Flattener flat(circuit);
+  Flattener flat(circuit, !options.keepsSource && !options.inspects);
   ProbeMaker probes(circuit, flat);
   Record::Fields outputs;
   for (const Output& output : circuit.outputs)

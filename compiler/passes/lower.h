@@ -20,7 +20,8 @@ struct Lowered {
   std::vector<InnerSignal> signals;  ///< With `Options::inspects`.
 };
 
-/// With a console, it warns of parts that do nothing.
+/// With a console, it warns of parts that do nothing. The circuit's own wires are lost, unless the
+/// options keep or inspect the source.
 Lowered lower(const Circuit& circuit, const Options& options, Console* console = nullptr);
 
 /// Gives an imported network its one output, `times`: each neuron's spikes, by name.

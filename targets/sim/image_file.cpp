@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "runtime/support/files.h"
+#include "runtime/support/pages.h"
 #include "targets/sim/verify.h"
 
 namespace spk::sim {

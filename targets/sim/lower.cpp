@@ -12,19 +12,12 @@
 namespace spk::sim {
 namespace {
 
-template <typename Vector>
-std::span<const typename Vector::value_type> keep(Tables& tables, Vector values) {
-  const auto owner = std::make_shared<const Vector>(std::move(values));
-  tables.storage.push_back(owner);
-  return *owner;
-}
-
 /// Keeps `valueAt(i)` for each i below `count`.
 template <typename T>
 std::span<const T> tabulate(Tables& tables, size_t count, auto&& valueAt) {
   Buffer<T> values(count);
   for (size_t i = 0; i < count; ++i) values[i] = valueAt(i);
-  return keep(tables, std::move(values));
+  return tables.keep(std::move(values));
 }
 
 ChunkModel modelOf(const Network& network, size_t chunk) {
@@ -60,7 +53,7 @@ void lowerModels(const Network& network, Tables& tables) {
         }
         return known->second;
       });
-  tables.models = keep(tables, std::move(models));
+  tables.models = tables.keep(std::move(models));
 }
 
 bool mayDraw(const Network& network, std::span<const ChunkModel> models) {
@@ -83,8 +76,8 @@ void lowerNeurons(const Network& network, Tables& tables) {
         tabulate<uint64_t>(tables, chunksFor(neurons.size()) * kChunk,
                            [&](size_t i) { return i < neurons.size() ? neurons[i].identity : 0; });
   }
-  tables.variedNeurons = keep(tables, network.runInitials.neurons);
-  tables.variedInitials = keep(tables, network.runInitials.values);
+  tables.variedNeurons = tables.keep(network.runInitials.neurons);
+  tables.variedInitials = tables.keep(network.runInitials.values);
 }
 
 /// Puts a sender's synapses in order of their targets' slices, and otherwise leaves their order.
@@ -119,17 +112,21 @@ class RowSorter {
   Grouping slices_;
 };
 
-/// `rows` has a group for each sender. It is left with the synapses in the order of their slots.
+/// `rows` has a group for each sender. If any synapse can change, it is left with them in the order
+/// of their slots. Otherwise the routes take its memory.
 template <typename Weight>
 void lowerSynapses(const Network& network, Grouping& rows, Tables& tables) {
-  Buffer<uint32_t> routes(network.synapses.size());
+  uint32_t* const order = rows.members.data();
+  const bool needsOrder = !network.tunables.empty() || !network.plasticity.empty();
+  Buffer<uint32_t> routes =
+      needsOrder ? Buffer<uint32_t>(network.synapses.size()) : std::exchange(rows.members, {});
   Buffer<Weight> weights(routes.size());
   Buffer<Tick> delays(tables.figures.longestDelay >= tables.code().escape() ? routes.size() : 0);
   forEachStretch(routes.size(), [&](size_t begin, size_t end) {
     RowSorter sorter(network, tables.code());
     // Locals, since a store of a byte could otherwise be taken to change any of them.
     const Synapse* const synapses = network.synapses.data();
-    uint32_t* const members = rows.members.data();
+    uint32_t* const members = order;
     uint32_t* const route = routes.data();
     Weight* const weight = weights.data();
     Tick* const delay = delays.empty() ? nullptr : delays.data();
@@ -146,9 +143,9 @@ void lowerSynapses(const Network& network, Grouping& rows, Tables& tables) {
       }
     }
   });
-  tables.routes = keep(tables, std::move(routes));
-  tables.weightBytes = std::as_bytes(keep(tables, std::move(weights)));
-  tables.delays = keep(tables, std::move(delays));
+  tables.routes = tables.keep(std::move(routes));
+  tables.weightBytes = std::as_bytes(tables.keep(std::move(weights)));
+  tables.delays = tables.keep(std::move(delays));
 }
 
 /// Tunables and learning: all that names a synapse, and so needs to know its slot.
@@ -177,7 +174,7 @@ void lowerChanges(const Network& network, std::span<const uint32_t> synapseInSlo
         static_cast<uint64_t>(p.rule), p.potentiation, p.depression, p.tau, p.min, p.max};
   });
   std::sort(learning.begin(), learning.end(), [](auto& a, auto& b) { return a.id < b.id; });
-  tables.learning = keep(tables, std::move(learning));
+  tables.learning = tables.keep(std::move(learning));
 }
 
 }  // namespace
@@ -194,7 +191,7 @@ Tables lower(const Network& network, Console& console) {
   withWeightType(tables.figures.weightType,
                  [&]<typename Weight>(Weight) { lowerSynapses<Weight>(network, rows, tables); });
   lowerChanges(network, rows.members, tables);
-  tables.rowStarts = keep(tables, std::move(rows.starts));
+  tables.rowStarts = tables.keep(std::move(rows.starts));
   return tables;
 }
 

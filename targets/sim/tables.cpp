@@ -1,20 +1,9 @@
 #include "targets/sim/tables.h"
 
-#include <llvm/Support/MathExtras.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "runtime/support/error.h"
+#include "runtime/support/pages.h"
 
 namespace spk::sim {
-
-void releasePages(std::span<const std::byte> mapped) {
-  const auto address = reinterpret_cast<uintptr_t>(mapped.data());
-  const uintptr_t first = llvm::alignTo(address, getpagesize());
-  const uintptr_t end = llvm::alignDown(address + mapped.size(), getpagesize());
-  if (first >= end) return;
-  madvise(const_cast<std::byte*>(mapped.data()) + (first - address), end - first, MADV_DONTNEED);
-}
 
 size_t Tables::placeOfLearning(SynapseId synapse) const {
   const auto found = std::ranges::lower_bound(learning, synapse, {}, &LearningSynapse::id);

@@ -178,9 +178,6 @@ void forEachRow(const Tables& tables, auto&& visit) {
   tables.release(tables.routes.size());
 }
 
-/// Takes the whole pages among some bytes of a mapped file out of memory, until they are next read.
-void releasePages(std::span<const std::byte> mapped);
-
 constexpr size_t chunksFor(size_t neurons) { return (neurons + kChunk - 1) / kChunk; }
 
 /// The neurons of a block. It starts at a slice.

@@ -261,3 +261,14 @@ def test_rome(spk, shared):
     graph = shared / "problems/graphs/rome99.gr"
     distance = spk.outputs(EXAMPLES / "shortest_path.spk", graph=graph, source=1)["distance"]
     assert (distance[-1], max(distance), sum(distance)) == (30305, 69102, 116006476)
+
+
+def test_a_large_network_is_the_same_though_its_wires_are_given_back(spk):
+    source = spk.source("""
+        population a[2200] { initial: 1 }
+        population b[1000] { threshold: 10**9 }
+        connect all a -> b
+        connect all a[:7] -> b { weight: 2 }
+        output v = voltage(b)
+    """)
+    assert spk.outputs(source) == {"v": [2200 + 7 * 2] * 1000}
