@@ -282,7 +282,8 @@ void inferShapes(Graph& graph) {
     checkLimit(node, roughSizeOf(node.in), kMaxNeurons, "inputs");
     node.out = outputOf(node);
     checkLimit(node, roughSizeOf(node.out), kMaxNeurons, "outputs");
-    if ((total += roughSizeOf(node.out)) > kMaxNeurons)
+    total += roughSizeOf(node.out);
+    if (total > kMaxNeurons)
       throw Error(Fault::Limit, "the nodes' outputs pass the limit of {} in all", kMaxNeurons);
   }
   for (const Node& node : nodes) {

@@ -36,7 +36,7 @@ class Converter {
         drives_(nodes_.size()),
         usesLeft_(nodes_.size()),
         started_(nodes_.size()) {
-    if (dt_ && !(*dt_ > 0 && std::isfinite(*dt_)))
+    if (dt_ && !isStepLength(*dt_))
       throw Error(Fault::Value, "dt must be a positive number, not {}", *dt_);
     for (const Node& node : nodes_) {
       for (const size_t source : node.sources) ++usesLeft_[source];
@@ -100,8 +100,8 @@ class Converter {
   }
 
   SharedDrive inputOf(const Node& node) {
-    std::vector<SharedDrive> addends;
-    for (const size_t source : node.sources) addends.push_back(take(source));
+    std::vector<SharedDrive> addends(node.sources.size());
+    std::ranges::transform(node.sources, addends.begin(), [&](size_t id) { return take(id); });
     if (addends.size() == 1) return addends.front();
     auto sum = std::make_shared<Drive>();
     std::vector<Mixer::Part> parts(addends.size());

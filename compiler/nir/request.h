@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "compiler/values/value.h"
@@ -8,6 +9,8 @@ namespace spk::nir {
 
 /// The step that snnTorch assumes, for a file that does not give its own.
 constexpr double kDefaultDt = 1e-4;
+
+inline bool isStepLength(double dt) { return dt > 0 && std::isfinite(dt); }
 
 /// What a NIR file leaves open.
 struct Request {

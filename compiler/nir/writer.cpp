@@ -179,8 +179,8 @@ class Exporter {
 
     int64_t numbers = 0;
     for (const auto& [block, matrix] : matrices_) {
-      if ((numbers += parts_[block.to].size() * parts_[block.from].size()) <= kMaxNumbers / 2)
-        continue;
+      numbers += parts_[block.to].size() * parts_[block.from].size();
+      if (numbers <= kMaxNumbers / 2) continue;
       throw Error(Fault::Limit, "NIR's matrices are dense, and these pass the limit of {} numbers",
                   kMaxNumbers / 2)
           .help("--emit=networkx lists only the synapses that exist");
@@ -216,6 +216,7 @@ class Exporter {
 
   Tree fieldOf(const Part& part, std::string name, const auto& valueOf) const {
     std::vector<double> values;
+    values.reserve(part.neurons.size());
     for (const uint32_t id : part.neurons) values.push_back(valueOf(network_.neurons[id]));
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
       throw inexpressible(fmt::format("'{}' for '{}', as it overflows", name, part.name));

@@ -96,9 +96,11 @@ void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
             "Use at most N threads (default: all)");
   app.add_option("--report", flags.report, "Write a page that shows the program and its run")
       ->type_name("FILE");
-  app.add_option_function<double>(
-         "--dt", [&](double dt) { flags.nir.dt = dt; }, "The length of a step of a NIR graph")
-      ->check(CLI::PositiveNumber.description(""))
+  const auto setDt = [&](double dt) {
+    if (!nir::isStepLength(dt)) throw CLI::ValidationError("--dt", "expected a positive number");
+    flags.nir.dt = dt;
+  };
+  app.add_option_function<double>("--dt", setDt, "The length of a step of a NIR graph")
       ->type_name("SECONDS");
   app.add_option_function<std::string>(
          "--reset", [&](const std::string& rule) { flags.nir.subtracts = rule == "subtract"; },

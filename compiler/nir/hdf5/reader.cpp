@@ -64,7 +64,8 @@ class Walker {
       return 0;
     };
     checked(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links));
-    if (depth > kMaxDepth || (objectsLeft_ -= std::ssize(links)) < 0) {
+    objectsLeft_ -= std::ssize(links);
+    if (depth > kMaxDepth || objectsLeft_ < 0) {
       throw Error(Fault::Limit,
                   "the file's groups contain one another, or pass the limits of {} objects and {} "
                   "levels",

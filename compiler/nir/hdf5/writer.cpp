@@ -1,3 +1,5 @@
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "compiler/nir/hdf5/handle.h"
