@@ -357,13 +357,20 @@ class Quantiser {
   }
 
   /// Gives the largest weight 8 bits, if that leaves the voltage room to move.
+  /// A leak bounds the voltage, so there it gets up to 11, as far as that bound stays in range.
   void roundUnit() {
     double weight = 0;
+    double drive = std::abs(neuron_.bias);
     for (const Term& term : terms_) {
-      if (term.effect == Term::Effect::Adds) weight = std::max(weight, std::abs(term.weight));
+      if (term.effect != Term::Effect::Adds) continue;
+      weight = std::max(weight, std::abs(term.weight));
+      drive += std::abs(term.weight);
     }
+    const double leak = result().leaks() && !tuned_ ? neuron_.decay * neuron_.currentDecay : 0;
+    const double finest = leak > 0 ? drive / leak / mapping_.chip.maxThreshold : weight;
     const double voltage = std::max(thresholdSize(), largestNumber());
-    const double unit = std::max({weight / 255, std::abs(neuron_.bias) / mapping_.chip.maxBias,
+    const double unit = std::max({std::clamp(finest, weight / 2047, weight / 255),
+                                  std::abs(neuron_.bias) / mapping_.chip.maxBias,
                                   2 * voltage / mapping_.chip.maxArrivals});
     model().unit = unit > 0 ? unit : 1;
     if (roundedCount_++ == 0) firstRounded_ = id_;

@@ -143,7 +143,7 @@ def compare(file: Path, options: argparse.Namespace, folder: Path) -> None:
 
     # The nir package checks the types of what it reads.
     command = [BIN / "spkc", file, f"--dt={DT}", "--emit=nir", "-o", folder / "again.nir"]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([str(word) for word in command], check=True, capture_output=True)
     nir.write(folder / "rewritten.nir", nir.read(folder / "again.nir"))
     np.save(stimulus, spikes.reshape(options.steps, -1))
     counts = run_spk(folder / "rewritten.nir", stimulus)[0]

@@ -17,8 +17,10 @@ constexpr size_t kBytesToGrowBy = 1 << 20;
 
 void compress(hid_t creation, std::vector<hsize_t> chunk) {
   hsize_t room = kNumbersInChunk;
-  for (auto extent = chunk.rbegin(); extent != chunk.rend(); ++extent)
-    room /= * extent = std::min(*extent, room);
+  for (hsize_t& extent : llvm::reverse(chunk)) {
+    extent = std::min(extent, room);
+    room /= extent;
+  }
   checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
   checked(H5Pset_deflate(creation, kGzipLevel));
 }
