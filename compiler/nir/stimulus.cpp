@@ -42,8 +42,8 @@ Value readStimulus(const std::filesystem::path& path) {
 StimulusRows::StimulusRows(const Value& data, int64_t width)
     : numbers_(toNumbers(data)), width_(width) {
   if (width == 0) {
-    throw Error(Fault::Name, "only a NIR graph with an Input node takes a stimulus")
-        .help("other inputs take their data from --input");
+    throw Error(Fault::Name, "only a NIR graph or a TrueNorth model file takes a stimulus")
+        .help("run a TrueNorth folder's model.json, or give a program's inputs with --input");
   }
   const Shape& shape = numbers_->shape;
   if (shape.empty() || sizeOf(llvm::makeArrayRef(shape).drop_front()) != width) {

@@ -299,7 +299,12 @@ def test_whole_weights_run_exactly_on_the_chips(spk, target):
     cell = node("IF", r=1, v_threshold=4)
     top = chain([5], a=layer(4, 5), b=cell, c=layer(3, 4), d=cell)
     rows = stimulus_for(spk, top, 40)
-    check(spk, top, rows, simulate(top, rows, 1), f"--target={target}")
+    expected = simulate(top, rows, 1)
+    check(spk, top, rows, expected, f"--target={target}")
+    image = "image.json" if target == "loihi" else "image"
+    spk.call("spkc", "graph.nir", f"--target={target}", "-o", image)
+    counts = spk.outputs(image, "--stimulus=x.npy")["counts"]
+    assert counts["output"] == expected["output"].sum(axis=0).tolist()
 
 
 @pytest.mark.parametrize("name", ["layers", "negative thresholds", "delays", "a loop"])

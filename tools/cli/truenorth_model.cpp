@@ -1,6 +1,7 @@
 #include "tools/cli/truenorth_model.h"
 
 #include "runtime/support/files.h"
+#include "targets/registry.h"
 #include "targets/truenorth/run_model.h"
 #include "tools/cli/printing.h"
 
@@ -9,11 +10,6 @@ namespace {
 
 void checkFlags(const RunFlags& flags) {
   const Location model{flags.files.front()};
-  if (!hasExtension(model.file, ".json")) {
-    throw Error(Fault::Run, "--stimulus is for a TrueNorth model file, and this is none")
-        .at(model)
-        .help("run the folder's model.json, or give a program's inputs with --input");
-  }
   const std::initializer_list<std::pair<std::string_view, bool>> needSource = {
       {"--input", !flags.inputs.empty()},
       {"--runs", flags.runs.has_value()},
@@ -50,7 +46,8 @@ truenorth::SpikeFormat formatFor(const std::filesystem::path& path) {
 
 bool runsTrueNorthModel(const RunFlags& flags) {
   const std::filesystem::path& file = flags.files.front();
-  return !flags.stimulus.empty() || (hasExtension(file, ".json") && truenorth::isModelFile(file));
+  if (!hasExtension(file, ".json")) return false;
+  return truenorth::isModelFile(file) || (!flags.stimulus.empty() && !targetOfImage(file));
 }
 
 void runTrueNorthModel(const RunFlags& flags, Terminal& terminal) {
