@@ -10,6 +10,11 @@ namespace {
 
 void checkFlags(const RunFlags& flags) {
   const Location model{flags.files.front()};
+  if (!hasExtension(model.file, ".json")) {
+    throw Error(Fault::Run, "this stimulus is for a TrueNorth model file, and this is none")
+        .at(model)
+        .help("run the folder's model.json, or give a program's inputs with --input");
+  }
   const std::initializer_list<std::pair<std::string_view, bool>> needSource = {
       {"--input", !flags.inputs.empty()},
       {"--runs", flags.runs.has_value()},
@@ -46,6 +51,7 @@ truenorth::SpikeFormat formatFor(const std::filesystem::path& path) {
 
 bool runsTrueNorthModel(const RunFlags& flags) {
   const std::filesystem::path& file = flags.files.front();
+  if (hasExtension(flags.stimulus, ".sfti") || hasExtension(flags.stimulus, ".sfci")) return true;
   if (!hasExtension(file, ".json")) return false;
   return truenorth::isModelFile(file) || (!flags.stimulus.empty() && !targetOfImage(file));
 }

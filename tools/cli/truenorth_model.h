@@ -7,7 +7,7 @@
 
 namespace spk {
 
-/// Whether the file is such a model, or has to be one: JSON that is no image, and has a stimulus.
+/// Whether the file is such a model, or has to be one because its stimulus cannot be a NIR graph's.
 bool runsTrueNorthModel(const RunFlags& flags);
 void runTrueNorthModel(const RunFlags& flags, Terminal& terminal);
 
