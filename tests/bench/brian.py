@@ -83,4 +83,4 @@ class Project:
             subprocess.run(["./main"], cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
             seconds += float((results / "last_run_info.txt").read_text().split()[0])
             counts.append(np.fromfile(results / self.counts, np.int32))
-        return seconds, np.sum(counts, axis=0, dtype=np.int64)
+        return seconds, np.asarray(np.sum(counts, axis=0), np.int64)
