@@ -9,11 +9,14 @@
 #include "compiler/readers/table.h"
 #include "compiler/syntax/formatter.h"
 #include "compiler/values/printing.h"
+#include "runtime/session/checkpoint.h"
+#include "runtime/support/archive.h"
 #include "runtime/support/files.h"
 #include "targets/registry.h"
 #include "targets/truenorth/run_model.h"
 #include "tests/unit/test_files.h"
 #include "tools/common/job.h"
+#include "tools/recording/recording.h"
 
 namespace spk::fuzz {
 namespace {
@@ -23,6 +26,7 @@ using Folders = std::vector<fs::path>;
 
 constexpr int64_t kSteps = 40;
 const fs::path kSeeds = "tests/fuzz/seeds";
+const fs::path kFormats = "tests/data/formats";
 
 const testing::ScratchFolder& scratch() {
   static const testing::ScratchFolder folder;
@@ -80,8 +84,44 @@ void feedSource(std::string_view bytes) {
   if (formatted({"main.spk", laidOut}) != laidOut) throw std::logic_error("the layout is unstable");
 }
 
+/// A simulator's image with its checksums made right, as a stranger could make them.
+std::string resealedImage(std::string file) {
+  constexpr size_t kFirstEntry = 16;
+  constexpr size_t kHeaderBytes = 256;
+  size_t section = kHeaderBytes;
+  for (size_t entry = kFirstEntry; entry < kHeaderBytes && section <= file.size(); entry += 16) {
+    uint64_t size = 0;
+    unpack(file.substr(entry, 8), size);
+    const std::string_view content = std::string_view(file).substr(section, size);
+    file.replace(entry + 8, 8, pack(digestOf(content)));
+    section += llvm::alignTo(content.size(), 64);
+  }
+  return file;
+}
+
 void feedImage(std::string_view bytes) {
-  run(scratch().write(bytes.starts_with('{') ? "image.json" : "image.spkb", bytes));
+  run(bytes.starts_with('{') ? scratch().write("image.json", bytes)
+                             : scratch().write("image.spkb", resealedImage(std::string(bytes))));
+}
+
+void feedCheckpoint(std::string_view bytes) {
+  constexpr size_t kHeaderBytes = 32;
+  std::string file(bytes);
+  if (bytes.size() >= kHeaderBytes) {
+    const std::string_view body = bytes.substr(kHeaderBytes);
+    file.replace(kHeaderBytes - 16, 16, pack(body.size(), digestOf(body)));
+  }
+  refusedOrDone([&] {
+    ImpatientConsole console;
+    Job job(kFormats / "mixed-1.spkb", optionsFor(*allTargets().front()), console);
+    RunRequest request{.steps = 170};
+    Checkpoint checkpoint({.path = scratch().write("run.checkpoint", file),
+                           .resumes = true,
+                           .recording = RecordingRequest().describe()},
+                          job.image(), job.planFor(request));
+    request.checkpoint = &checkpoint;
+    writeJson(job.run(request).outputs, llvm::nulls());
+  });
 }
 
 Folders imageSeeds() {
@@ -90,7 +130,7 @@ Folders imageSeeds() {
     for (const char* target : {"sim", "loihi"})
       refusedOrDone([&] { writeImage(source, target, folder / (source.stem() += target)); });
   }
-  return {folder, kSeeds / "image"};
+  return {folder, kSeeds / "image", kFormats};
 }
 
 const fs::path& soundCorelet() {
@@ -121,6 +161,15 @@ void feedTrueNorth(std::string_view bytes) {
   });
 }
 
+void feedNir(std::string_view bytes) { run(scratch().write("graph.nir", bytes)); }
+
+Folders nirSeeds() {
+  const fs::path folder = scratch() / "nir";
+  fs::create_directories(folder);
+  fs::copy("examples/data/motion.nir", folder, fs::copy_options::skip_existing);
+  return {folder};
+}
+
 void feedGraph(std::string_view bytes) {
   refusedOrDone([&] {
     const GraphFile graph = readGraph(scratch().write("graph.txt", bytes), {.allowNegative = true});
@@ -139,10 +188,12 @@ void feedTable(std::string_view bytes) {
   });
 }
 
-constexpr std::array<FuzzTarget, 5> kTargets = {{
+constexpr std::array<FuzzTarget, 7> kTargets = {{
     {"source", feedSource, [] { return Folders{kSeeds / "source"}; }},
     {"image", feedImage, imageSeeds},
+    {"checkpoint", feedCheckpoint, [] { return Folders{kFormats}; }},
     {"truenorth", feedTrueNorth, [] { return Folders{soundCorelet()}; }},
+    {"nir", feedNir, nirSeeds},
     {"graph", feedGraph,
      [] {
        return Folders{kSeeds / "graph", "examples/data"};

@@ -16,8 +16,10 @@ TEST(Fuzzing, SeedsAndFindingsAreTakenOrRefused) {
       const fs::path findings = fs::path("tests/fuzz/findings") / target.name;
       if (fs::exists(findings)) folders.push_back(findings);
       for (const fs::path& folder : folders) {
-        for (const fs::path& file : fs::directory_iterator(folder))
+        for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+          if (fs::is_directory(file)) continue;
           EXPECT_NO_THROW(target.feed(readFile(file)->getBuffer())) << file;
+}
       }
     }
   });
