@@ -207,12 +207,12 @@ class Quantiser {
   bool roundUpIfSilenced() {
     gatherWeights();
     if (neuron_.bias != 0 || values_.probability(id_).low < 1 || exactUnit(numbers_)) return false;
-    const auto [least, most] = std::ranges::minmax(numbers_);
+    const double most = std::ranges::max(numbers_);
     const double lowest = std::min(std::ranges::min(initials_), neuron_.reset);
     const auto decides = [&](double weight) {
       return weight < 0 ? weight < -kFar * std::ceil(most) : lowest + weight > neuron_.threshold;
     };
-    if (least >= 0 || !std::ranges::all_of(numbers_, decides)) return false;
+    if (std::ranges::min(numbers_) >= 0 || !std::ranges::all_of(numbers_, decides)) return false;
     for (Term& term : terms_) term.weight = std::ceil(term.weight);
     return true;
   }

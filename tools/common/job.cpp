@@ -203,7 +203,12 @@ std::vector<Value> Job::runRepeats(const RunRequest& request, int64_t repeats, R
   std::vector<Value> results;
   for (llvm::MutableArrayRef<std::vector<Reading>> rest = batch.runs; !rest.empty();) {
     const size_t count = std::min<size_t>(manifest.runs, rest.size());
-    results.push_back(resultsOf(interpreter_, outputs_, manifest, rest.take_front(count)));
+    try {
+      results.push_back(resultsOf(interpreter_, outputs_, manifest, rest.take_front(count)));
+    } catch (Error& error) {
+      error.at({file_});
+      throw;
+    }
     rest = rest.drop_front(count);
   }
   return results;

@@ -2,10 +2,10 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 #include <map>
 
+#include "runtime/support/text.h"
 #include "targets/truenorth/model/model_file.h"
 
 namespace spk::truenorth {
@@ -88,8 +88,7 @@ void writeColumn(std::string_view key, const Core& core, Field CoreNeuron::*fiel
 
 void writeMetadata(const Corelet& corelet, int coreNumber, llvm::raw_ostream& out) {
   const std::string& name = corelet.name;
-  out << "\t\t\"metadata\":{\"coreletClass\":"
-      << llvm::json::Value(llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name))
+  out << "\t\t\"metadata\":{\"coreletClass\":" << jsonString(name)
       << ",\"coreletId\":" << corelet.id << ",\"coreNumber\":" << coreNumber
       << ",\"parentCoreletId\":[";
   llvm::interleave(corelet.ancestors, out, ",");

@@ -19,7 +19,7 @@ TEST(Fuzzing, SeedsAndFindingsAreTakenOrRefused) {
         for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
           if (fs::is_directory(file)) continue;
           EXPECT_NO_THROW(target.feed(readFile(file)->getBuffer())) << file;
-}
+        }
       }
     }
   });
