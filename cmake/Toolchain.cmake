@@ -27,7 +27,8 @@ if(SPK_WARNINGS_AS_ERRORS)
 endif()
 
 if(SPK_SANITIZE)
-  add_compile_options(-O1 -gline-tables-only -fsanitize=${SPK_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=${SPK_SANITIZE} -fno-sanitize-recover=all
+    -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_ignores.txt)
   add_link_options(-fsanitize=${SPK_SANITIZE})
 endif()
 if(SPK_FUZZ)
