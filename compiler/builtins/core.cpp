@@ -148,7 +148,7 @@ Value codePoints(Call call) {
   std::wstring points;
   if (!llvm::ConvertUTF8toWide(toString(call[0]), points))
     throw Error(Fault::Value, "this text is not UTF-8");
-  return arrayOf(points);
+  return arrayOf(std::vector<int64_t>(points.begin(), points.end()));
 }
 
 Value parameters(Call call) {

@@ -98,6 +98,7 @@ Value rows(Call call) {
   std::vector<Value> result;
   for (const Row& row : readRows(pathOf(call))) {
     std::vector<Value> cells;
+    cells.reserve(row.cells.size());
     for (const auto& cell : row.cells)
       cells.push_back(std::visit([](auto& held) { return Value(held); }, cell));
     result.push_back(

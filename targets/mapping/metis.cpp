@@ -55,17 +55,35 @@ void forEachEdge(const Hypergraph& graph, Figure figure, Visit visit) {
   }
 }
 
+/// The first vertex of each connected piece.
+std::vector<uint32_t> piecesOf(const Hypergraph& graph) {
+  llvm::IntEqClasses pieces(graph.sizes.size());
+  forEachEdge(graph, Figure::Star, [&](uint32_t a, uint32_t b, float) { pieces.join(a, b); });
+  pieces.compress();
+  std::vector<uint32_t> firsts;
+  for (uint32_t vertex = 0; vertex < graph.sizes.size(); ++vertex) {
+    if (pieces[vertex] == firsts.size()) firsts.push_back(vertex);
+  }
+  return firsts;
+}
+
 Graph graphOf(const Hypergraph& hypergraph, Figure figure) {
+  // METIS takes time quadratic in the number of pieces, so the lightest edges chain them.
+  const std::vector<uint32_t> pieces = piecesOf(hypergraph);
+  const auto forEachEdgeAndLink = [&](const auto& visit) {
+    forEachEdge(hypergraph, figure, visit);
+    for (size_t i = 1; i < pieces.size(); ++i) visit(pieces[i - 1], pieces[i], 0);
+  };
   std::vector<size_t> ends(hypergraph.sizes.size() + 1);
   double total = 0;
-  forEachEdge(hypergraph, figure, [&](uint32_t a, uint32_t b, float weight) {
+  forEachEdgeAndLink([&](uint32_t a, uint32_t b, float weight) {
     ++ends[a + 1];
     ++ends[b + 1];
     total += 2 * weight;
   });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   Buffer<Edge> edges(ends.back());
-  forEachEdge(hypergraph, figure, [&](uint32_t a, uint32_t b, float weight) {
+  forEachEdgeAndLink([&](uint32_t a, uint32_t b, float weight) {
     edges[ends[a]++] = {static_cast<idx_t>(b), weight};
     edges[ends[b]++] = {static_cast<idx_t>(a), weight};
   });

@@ -9,7 +9,7 @@ namespace spk::mapping {
 namespace {
 
 constexpr int kRounds = 32;
-constexpr int kTriesInVisit = 8;  ///< While a net's surroundings are in the cache.
+constexpr int kTriesInVisit = 8;            ///< While a net's surroundings are in the cache.
 constexpr double kFirstTemperature = 0.55;  ///< In typical nets.
 constexpr double kLastTemperature = 0.1;
 constexpr double kWorkForCutNet = 20'000;

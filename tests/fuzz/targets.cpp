@@ -1,8 +1,8 @@
 #include "tests/fuzz/targets.h"
 
-#include <chrono>
-#include <condition_variable>
-#include <thread>
+#include <sys/time.h>
+
+#include <csignal>
 
 #include "compiler/readers/array_file.h"
 #include "compiler/readers/graph_file.h"
@@ -33,20 +33,23 @@ const testing::ScratchFolder& scratch() {
   return folder;
 }
 
-/// A program may loop for ever, so each gets a Ctrl-C after a while.
+/// A program may loop for ever, so each gets a Ctrl-C after some processor time.
 class ImpatientConsole : public Console {
  public:
-  ImpatientConsole()
-      : timer_([this](const std::stop_token& done) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(500),
-                                                 [] { return false; });
-          interrupt();
-        }) {}
+  ImpatientConsole() {
+    current = this;
+    std::signal(SIGVTALRM, [](int) { current->interrupt(); });
+    allow(300'000);
+  }
+  ~ImpatientConsole() override { allow(0); }
 
  private:
-  std::jthread timer_;
+  static void allow(int microseconds) {
+    const itimerval timer{.it_value = {.tv_usec = microseconds}};
+    setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+  }
+
+  static inline Console* current = nullptr;
 };
 
 void refusedOrDone(llvm::function_ref<void()> work) {
