@@ -1,6 +1,5 @@
 #include "compiler/syntax/formatter.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Unicode.h>
 
@@ -26,10 +25,6 @@ struct Line {
 int widthOf(const std::string& text) {
   const int columns = llvm::sys::unicode::columnWidthUTF8(text);
   return columns < 0 ? static_cast<int>(text.size()) : columns;
-}
-
-bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return llvm::is_contained(choices, text);
 }
 
 class Formatter {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "compiler/syntax/ast.h"
@@ -18,5 +19,9 @@ struct Token {
 
 /// The tokens that the parser sees.
 std::vector<Token> tokensOf(const SourceFile& file);
+
+inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
 
 }  // namespace spk

@@ -9,12 +9,3 @@ from tools import ROOT, Tools
 def spk(tmp_path):
     """The two programs, working in a scratch folder."""
     return Tools(Path(os.environ.get("SPK_BIN", ROOT / "build/bin")), tmp_path)
-
-
-@pytest.fixture
-def shared():
-    """Public data sets that are not part of the project."""
-    folder = ROOT.parent / "shared/data"
-    if not folder.is_dir():
-        pytest.skip("../shared/data is absent")
-    return folder

@@ -27,15 +27,6 @@ def programs():
 
 
 @pytest.fixture
-def shared():
-    """Public data sets that are not part of the project."""
-    folder = ROOT.parent / "shared/data"
-    if not folder.is_dir():
-        pytest.skip("../shared/data is absent")
-    return folder
-
-
-@pytest.fixture
 def script():
     """Runs code in a Python of its own, and gives what it prints."""
 

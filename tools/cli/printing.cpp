@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/values/printing.h"
+#include "tools/common/stats.h"
 
 namespace spk {
 namespace {
@@ -35,19 +36,8 @@ void printWrapped(const Value& value, int64_t limit, int indent, llvm::raw_ostre
 }  // namespace
 
 void printJson(const RunResult& result, double buildSeconds, llvm::raw_ostream& out) {
-  const RunStats& stats = result.stats;
-  Record::Fields figures = {{"neurons", stats.neurons},
-                            {"synapses", stats.synapses},
-                            {"steps", stats.steps},
-                            {"spikes", stats.spikes},
-                            {"synaptic_events", stats.synapticEvents},
-                            {"build_seconds", buildSeconds},
-                            {"run_seconds", stats.seconds}};
-  if (stats.chip) {
-    figures.emplace_back("chip_seconds", stats.chip->seconds);
-    figures.emplace_back("chip_joules", stats.chip->joules);
-  }
-  writeJson(recordOf({{"outputs", result.outputs}, {"stats", recordOf(std::move(figures))}}), out);
+  writeJson(recordOf({{"outputs", result.outputs}, {"stats", statsOf(result.stats, buildSeconds)}}),
+            out);
   out << '\n';
 }
 
@@ -69,14 +59,7 @@ std::string describe(const RunStats& stats) {
 }
 
 void printJson(const ImageSummary& summary, llvm::raw_ostream& out) {
-  writeJson(recordOf({{"target", summary.target},
-                      {"neurons", summary.neurons},
-                      {"synapses", summary.synapses},
-                      {"cores", summary.cores},
-                      {"chips", summary.chips},
-                      {"time_scale", summary.timeScale},
-                      {"exact", summary.exact}}),
-            out);
+  writeJson(statsOf(summary), out);
   out << '\n';
 }
 

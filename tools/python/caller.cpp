@@ -6,6 +6,8 @@
 
 #include "runtime/support/stack.h"
 #include "targets/registry.h"
+#include "tools/common/stats.h"
+#include "tools/python/values.h"
 
 namespace spk::python {
 namespace {
@@ -121,31 +123,8 @@ Options optionsFrom(const py::dict& given) {
   return options;
 }
 
-py::dict dictOf(const RunStats& stats) {
-  py::dict figures;
-  figures["neurons"] = stats.neurons;
-  figures["synapses"] = stats.synapses;
-  figures["steps"] = stats.steps;
-  figures["spikes"] = stats.spikes;
-  figures["synaptic_events"] = stats.synapticEvents;
-  figures["run_seconds"] = stats.seconds;
-  if (stats.chip) {
-    figures["chip_seconds"] = stats.chip->seconds;
-    figures["chip_joules"] = stats.chip->joules;
-  }
-  return figures;
-}
+py::dict dictOf(const RunStats& stats) { return objectOf(statsOf(stats)); }
 
-py::dict dictOf(const ImageSummary& summary) {
-  py::dict figures;
-  figures["target"] = summary.target;
-  figures["neurons"] = summary.neurons;
-  figures["synapses"] = summary.synapses;
-  figures["cores"] = summary.cores;
-  figures["chips"] = summary.chips;
-  figures["time_scale"] = summary.timeScale;
-  figures["exact"] = summary.exact;
-  return figures;
-}
+py::dict dictOf(const ImageSummary& summary) { return objectOf(statsOf(summary)); }
 
 }  // namespace spk::python

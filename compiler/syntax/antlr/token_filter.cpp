@@ -1,6 +1,5 @@
 #include "compiler/syntax/antlr/token_filter.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
 #include "SpkLexer.h"
@@ -13,10 +12,6 @@ using Lexer = SpkLexer;
 
 /// Each operator or `else` in a row deepens the tree without a bracket.
 constexpr int kMaxChain = 10'000;
-
-bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return llvm::is_contained(choices, text);
-}
 
 class TokenFilter {
  public:
