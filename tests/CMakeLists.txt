@@ -53,3 +53,8 @@ if(SPK_BUILD_PYTHON)
   spk_pytest(${PROJECT_BINARY_DIR}/heavy-python/bin/python heavy
     packaging/test_packages.py whetstone/test_*.py)
 endif()
+
+# packaging/test_install.py builds this against an installation. Here it is only for clang-tidy.
+add_library(embedding_example OBJECT EXCLUDE_FROM_ALL packaging/embedding/distances.cpp)
+target_link_libraries(embedding_example PRIVATE spk_tools)
+target_compile_definitions(embedding_example PRIVATE SPK_STDLIB="stdlib")

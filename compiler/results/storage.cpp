@@ -1,9 +1,8 @@
 #include "compiler/results/storage.h"
 
-#include <nlohmann/json.hpp>
-
 #include "compiler/eval/interpreter.h"
 #include "compiler/scaffold/deferred.h"
+#include "runtime/support/json.h"
 #include "runtime/support/stack.h"
 
 namespace spk {

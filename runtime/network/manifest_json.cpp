@@ -1,7 +1,6 @@
 // The stored form of a manifest. docs/formats.md describes it.
-#include <nlohmann/json.hpp>
-
 #include "runtime/network/manifest.h"
+#include "runtime/support/json.h"
 #include "runtime/support/limits.h"
 
 using nlohmann::json;

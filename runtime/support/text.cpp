@@ -1,6 +1,5 @@
 #include "runtime/support/text.h"
-
-#include <nlohmann/json.hpp>
+#include "runtime/support/json.h"
 
 namespace spk {
 

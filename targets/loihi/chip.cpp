@@ -1,8 +1,7 @@
 #include "targets/loihi/chip.h"
 
-#include <nlohmann/json.hpp>
-
 #include "runtime/support/files.h"
+#include "runtime/support/json.h"
 
 using nlohmann::json;
 

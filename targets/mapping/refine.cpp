@@ -38,6 +38,7 @@ class Refiner {
   void run() {
     if (cut_.empty()) return;
     std::vector<float> weights;
+    weights.reserve(cut_.size());
     for (const uint32_t net : cut_) weights.push_back(nets_[net].weight);
     const auto median = weights.begin() + std::ssize(weights) / 2;
     std::ranges::nth_element(weights, median);

@@ -2,10 +2,10 @@
 #include "targets/mapping/source_map.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "runtime/support/error.h"
+#include "runtime/support/json.h"
 
 using nlohmann::json;
 

@@ -130,8 +130,10 @@ void writeManifest(const Compiled& compiled, llvm::raw_ostream& out) {
 void writeImage(const Compiled& compiled, const std::filesystem::path& folder) {
   const std::vector<Stimulus> stimulus = compiled.ownStimulus();
   std::vector<uint32_t> axons;
+  axons.reserve(compiled.ports.inputs.size());
   for (const InputPin& pin : compiled.ports.inputs) axons.push_back(pin.axon);
   std::vector<uint32_t> neurons;
+  neurons.reserve(compiled.ports.outputs.size());
   for (const OutputPin& pin : compiled.ports.outputs) neurons.push_back(pin.neuron);
 
   writeFolder(folder, [&](const std::filesystem::path& draft) {

@@ -272,3 +272,12 @@ def test_a_large_network_is_the_same_though_its_wires_are_given_back(spk):
         output v = voltage(b)
     """)
     assert spk.outputs(source) == {"v": [2200 + 7 * 2] * 1000}
+
+
+@pytest.mark.parametrize("number", ["1.5", "7e19"])
+def test_an_images_integers_must_be_whole(spk, number):
+    spk.call("spkc", spk.source("population a\nstop after 37"), "--target=loihi", "-o", "a.json")
+    image = (spk.folder / "a.json").read_text()
+    assert image.count(":37,") == 1
+    spk.write("a.json", image.replace(":37,", f":{number},"))
+    assert "expected an integer" in spk.error("a.json")

@@ -70,7 +70,7 @@ class UnitMaker {
   }
 
   void makeGate(Sum sum) {
-    const NeuronId id{sum.unit};
+    const auto id = static_cast<NeuronId>(sum.unit);
     const ChipNeuron& neuron = network_.neurons[id];
     const Line clock{kClock, sum.firstTick};
     sum.threshold = network_.thresholdRange(id).low + 1 - neuron.bias;

@@ -106,7 +106,8 @@ class Wirer {
     }
     std::ranges::sort(wishes);
     for (const auto& [further, unit] : wishes) {
-      if ((spare -= further) >= 0) copies_[unit] += further;
+      spare -= further;
+      if (spare >= 0) copies_[unit] += further;
     }
     for (const UnitId unit : packed.units) {
       out_.ports.neuronOf[unit] = addCopy(core, unit);

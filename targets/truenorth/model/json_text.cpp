@@ -120,7 +120,7 @@ JsonText::~JsonText() = default;
 std::optional<Json> JsonText::next() {
   position_ = std::min(scratch_.find_first_not_of(" \t\r\n", position_), scratch_.size());
   if (position_ == scratch_.size()) return std::nullopt;
-  const std::string_view start(scratch_.data() + position_, 0);
+  const std::string_view start = std::string_view(scratch_).substr(position_, 0);
   rapidjson::Document& document = tree_->document;
   document.GetAllocator().Clear();
   rapidjson::InsituStringStream stream(scratch_.data() + position_);

@@ -1,7 +1,7 @@
 // The emulator against traces from nengo-loihi and brian2_loihi.
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "runtime/support/json.h"
 #include "targets/loihi/emulator.h"
 #include "tests/unit/engine/spike_log.h"
 #include "tests/unit/test_files.h"

@@ -1,7 +1,6 @@
 // Stored images and chip descriptions, sound and damaged.
-#include <nlohmann/json.hpp>
-
 #include "runtime/support/files.h"
+#include "runtime/support/json.h"
 #include "targets/loihi/target.h"
 #include "tests/unit/loihi/compiling.h"
 
