@@ -104,7 +104,7 @@ class Debugger {
   void go(llvm::StringRef step) { moveTo(tickFromText(step, replay_.ticksPerStep())); }
 
   /// Calls `visit` at each spike of a breakpoint, and each time that its voltage crosses the level.
-  Follower watchBreakpoints(std::function<bool(Hit)> visit) const {
+  Follower watchBreakpoints(const std::function<bool(Hit)>& visit) const {
     std::set<NeuronId> unique;
     for (const Breakpoint& point : breakpoints_)
       unique.insert(point.neurons.begin(), point.neurons.end());

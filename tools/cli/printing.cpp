@@ -67,9 +67,8 @@ std::string describe(const ImageSummary& summary) {
   const auto some = [](uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
   };
-  const std::string text =
-      fmt::format("{}: {}, {}", summary.target, some(summary.neurons, "neuron"),
-                  some(summary.synapses, "synapse"));
+  std::string text = fmt::format("{}: {}, {}", summary.target, some(summary.neurons, "neuron"),
+                                 some(summary.synapses, "synapse"));
   if (summary.chips == 0) return text;
   return text + fmt::format(", {} on {}, time scale {}", some(summary.cores, "core"),
                             some(summary.chips, "chip"), summary.timeScale);

@@ -24,7 +24,8 @@ void drawBands(const RasterSketch& sketch, const Scale& y, Svg& svg) {
   for (const auto& [name, first, count] : sketch.bands()) {
     const double top = y(static_cast<double>(first));
     const double height = y(static_cast<double>(first + count)) - top;
-    if (height >= 2 && (shaded = !shaded)) {
+    if (height >= 2) shaded = !shaded;
+    if (height >= 2 && shaded) {
       svg.add("<rect x=\"{}\" y=\"{:.1f}\" width=\"{}\" height=\"{:.1f}\" fill=\"#f1f5f9\"/>\n",
               kLeft, top, kRight - kLeft, height);
     }
