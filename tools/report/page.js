@@ -9,6 +9,7 @@ const heat = d3.scale.linear().domain([0, 0.25, 0.5, 0.75, 1])
 const whole = d3.format(",");
 const percent = d3.format(".0%");
 const withUnit = (value, unit) => d3.format(".3s")(value).replace(/([a-zµ]?)$/i, " $1") + unit;
+const shortened = (name) => (name.length > 26 ? `${name.slice(0, 11)}…${name.slice(-14)}` : name);
 const unpack = (text, Type) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
 
 function section(title, note) {
@@ -121,7 +122,7 @@ function rasterPainter(box, x, tickX) {
     labels.selectAll("*").remove();
     labels.selectAll("text").data(shown).enter().append("text")
       .attr({x: LEFT - 8, y: (d) => d.middle + 4, "text-anchor": "end"}).style("fill", (d) => d.color)
-      .text((d) => (d.name.length > 27 ? `${d.name.slice(0, 12)}…${d.name.slice(-14)}` : d.name));
+      .text((d) => shortened(d.name));
   }
 
   function paint() {
@@ -152,7 +153,7 @@ function tracePainter(box, trace, tickX) {
   const [low, high] = d3.extent([...ranges.filter(isFinite), trace.threshold]);
   const y = d3.scale.linear().domain([low, high > low ? high : low + 1]).range([height - 4, 4]);
   const short = (value) => +value.toPrecision(3);
-  svg.append("text").attr({x: LEFT - 8, y: 22, "text-anchor": "end"}).style("fill", "#0f172a").text(trace.name);
+  svg.append("text").attr({x: LEFT - 8, y: 22, "text-anchor": "end"}).style("fill", "#0f172a").text(shortened(trace.name));
   svg.append("text").attr({x: LEFT - 8, y: 38, "text-anchor": "end"}).text(`${short(low)} to ${short(high)}`);
   function paint() {
     pen.fillStyle = "#f8fafc";
@@ -223,7 +224,7 @@ function layOut(nodes, edges) {
   const layers = [];
   for (const i of order) {
     const parents = edges.map(ends).filter(([, to]) => to === i).map(([from]) => nodes[from].layer + 1);
-    Object.assign(nodes[i], {layer: Math.max(0, ...parents), above: [], room: Math.max(190, 8 * nodes[i].name.length + 50)});
+    Object.assign(nodes[i], {layer: Math.max(0, ...parents), above: [], room: Math.max(190, 9 * nodes[i].name.length + 50)});
   }
   const place = (node) => (layers[node.layer] ??= []).push(node);
   nodes.forEach(place);
