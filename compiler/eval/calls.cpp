@@ -175,7 +175,7 @@ Value Interpreter::runReadout(const Value& function, const Value& arguments) {
 }
 
 Ref<Closure> Interpreter::close(const ast::Function& function, Frame& frame) {
-  auto closure = make<Closure>(function);
+  auto closure = make<Closure>(function, functionCells_);
   for (const auto& [outer, members, whole] : function.captures) {
     closure->captures.push_back(outer.capture >= 0 ? frame.closure.captures[outer.capture]
                                                    : frame.slots[outer.variable->slot].as<Cell>());

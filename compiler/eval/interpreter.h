@@ -40,9 +40,9 @@ class Interpreter final : public Evaluator {
   void runTest(const Closure& test);
   /// Calls a readout's function. It can touch no file and no network, and its work is bounded.
   Value runReadout(const Value& function, const Value& arguments);
-  /// The function whose stored text this is. Its captures are all among `names`.
-  const ast::Function& restoreFunction(const Location& where, std::string_view text,
-                                       const std::vector<std::string>& names);
+  /// The function whose stored text this is. Its captures are all among `names`, and not yet made.
+  Ref<Closure> restoreFunction(const Location& where, std::string_view text,
+                               const std::vector<std::string>& names);
 
   bool runBody(const Closure& body, BoundArguments arguments) override;
   bool admits(const Closure& body, BoundArguments arguments) override;

@@ -38,7 +38,7 @@ const ast::Function& Interpreter::compile(SourceFile file, Tests tests) {
 Value Interpreter::runFile(const fs::path& path, std::string_view text, Tests tests) {
   const bool inStdlib =
       tests == Tests::Skip && path.string().starts_with((options_.stdlib / "").string());
-  const Closure file(compile({path, std::string(text), inStdlib}, tests));
+  const Closure file(compile({path, std::string(text), inStdlib}, tests), functionCells_);
   Frame frame(file);
   enter(frame, {});
   execute(file.function.body, frame);
@@ -149,8 +149,8 @@ fs::path Interpreter::pathOf(const Value& path) const {
   return folderOf(user) / text;
 }
 
-const ast::Function& Interpreter::restoreFunction(const Location& where, std::string_view text,
-                                                  const std::vector<std::string>& names) {
+Ref<Closure> Interpreter::restoreFunction(const Location& where, std::string_view text,
+                                          const std::vector<std::string>& names) {
   // An outer function declares the captures. The blank lines put the text back on its own line.
   const ast::Function* function = &compile(
       {where.file, fmt::format("fn({}) =>{}{}", llvm::join(names, ", "),
@@ -169,7 +169,7 @@ const ast::Function& Interpreter::restoreFunction(const Location& where, std::st
     if (!lambda) throw Error(Fault::Image, "a stored readout is not a function");
     function = lambda->function.get();
   }
-  return *function;
+  return make<Closure>(*function, functionCells_);
 }
 
 }  // namespace spk

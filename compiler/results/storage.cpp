@@ -157,11 +157,12 @@ class Reader {
     const json& captures = in.at("captures");
     std::vector<std::string> names;
     for (const auto& capture : captures.items()) names.push_back(capture.key());
-    auto closure = make<Closure>(interpreter_.restoreFunction(
-        {in.at("file"), in.at("line")}, in["function"].get<std::string>(), names));
+    Ref<Closure> closure = interpreter_.restoreFunction({in.at("file"), in.at("line")},
+                                                        in["function"].get<std::string>(), names);
     place = closure;  // It may capture itself.
     for (const ast::Capture& capture : closure->function.captures) {
       closure->captures.push_back(make<Cell>(read(captures.at(capture.outer.variable->name))));
+      closure->rings.push_back(closure->captures.back());
     }
     return closure;
   }

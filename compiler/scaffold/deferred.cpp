@@ -22,7 +22,10 @@ Value Rewriter::rewrite(const Value& value) {
   checkStack();
   return mapLeaves(value, [&](const Value& leaf) {
     if (!leaf.object() || leaf.as<String>()) return leaf;
-    if (const auto known = done_.find(leaf.object()); known != done_.end()) return known->second;
+    if (const auto known = done_.find(leaf.object()); known != done_.end()) {
+      closuresMetAgain_ += llvm::is_contained(open_, leaf.object()) ? 1 : 0;
+      return known->second;
+    }
     seen_.push_back(leaf);
     const std::optional<Value> replaced = replace_(leaf);
     Value result = replaced ? *replaced : rewriteParts(leaf);
@@ -50,11 +53,15 @@ Value Rewriter::rewriteClosure(const Value& value) {
   const Closure& original = *value.as<Closure>();
   auto copy = make<Closure>(original);
   done_[value.object()] = copy;  // It may capture itself.
+  open_.push_back(value.object());
   for (size_t i = 0; i < original.captures.size(); ++i) {
-    if (const std::optional<Value>& captured = original.captures[i]->value) {
-      copy->captures[i] = make<Cell>(rewrite(usedPartOf(*captured, original.function.captures[i])));
-    }
+    const std::optional<Value>& captured = original.captures[i]->value;
+    if (!captured) continue;
+    const size_t before = closuresMetAgain_;
+    copy->captures[i] = make<Cell>(rewrite(usedPartOf(*captured, original.function.captures[i])));
+    if (closuresMetAgain_ > before) copy->rings.push_back(copy->captures[i]);
   }
+  open_.pop_back();
   return copy;
 }
 

@@ -60,7 +60,9 @@ class Rewriter {
 
   Replace replace_;
   llvm::DenseMap<const Object*, Value> done_;
-  std::vector<Value> seen_;  ///< Keeps the addresses in `done_` from being used again.
+  std::vector<Value> seen_;          ///< Keeps the addresses in `done_` from being used again.
+  std::vector<const Object*> open_;  ///< The closures that are being rewritten.
+  size_t closuresMetAgain_ = 0;      ///< While open. Each closes a ring.
 };
 
 }  // namespace spk

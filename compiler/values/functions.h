@@ -17,8 +17,11 @@ struct Cell : ObjectOf<Object::Kind::Cell> {
 };
 
 struct Closure : ObjectOf<Object::Kind::Closure> {
-  explicit Closure(const ast::Function& function) : function(function) {}
+  Closure(const ast::Function& function, std::vector<Ref<Cell>>& rings)
+      : function(function), rings(rings) {}
   const ast::Function& function;
+  /// Cells through which functions may capture each other. The interpreter empties them at its end.
+  std::vector<Ref<Cell>>& rings;
   std::vector<Ref<Cell>> captures;
 };
 

@@ -80,6 +80,23 @@ class Worker {
   double seconds_ = 0;
 };
 
+/// The longest time. Not inlined, since Clang starts OpenMP in any function that may use it.
+[[gnu::noinline]] double workTogether(int workers, Ledger& ledger,
+                                      llvm::function_ref<double()> work) {
+  double seconds = 0;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(workers) reduction(max : seconds)
+  try {
+    seconds = work();
+  } catch (...) {
+    ledger.abandon();
+#pragma omp critical
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+  return seconds;
+}
+
 }  // namespace
 
 int64_t BatchPlan::runsOf(const Manifest& manifest) const {
@@ -96,21 +113,7 @@ Batch runBatch(const Image& image, const BatchPlan& plan, Console& console) {
       plan.listener ? 1 : static_cast<int>(std::min<int64_t>(plan.threads, ledger.size()));
   const auto work = [&] { return Worker(image, plan, ledger, workers, console).work(); };
 
-  double seconds = 0;
-  if (workers == 1) {
-    seconds = work();
-  } else {
-    std::exception_ptr failure;
-#pragma omp parallel num_threads(workers) reduction(max : seconds)
-    try {
-      seconds = work();
-    } catch (...) {
-      ledger.abandon();
-#pragma omp critical
-      failure = std::current_exception();
-    }
-    if (failure) std::rethrow_exception(failure);
-  }
+  const double seconds = workers == 1 ? work() : workTogether(workers, ledger, work);
   Batch batch = ledger.close();
   batch.stats.seconds = seconds;
   return batch;
