@@ -9,6 +9,12 @@ from tools import ROOT
 
 BRICK = "brick f(x: binary_l) { output y = x }\n"
 CELL = "population cell[3]\n"
+# A sanitizer's larger frames fill the stack before calls reach their limit.
+TOO_DEEP = (
+    "nests too deeply"
+    if os.environ.get("SPK_SANITIZE", "").startswith("address")
+    else "nest more than"
+)
 
 CASES = [
     ("let x = 1 +\n»let y = 2", "syntax", "expected an expression, found 'let'"),
@@ -66,7 +72,7 @@ CASES = [
     (CELL + "»connect cell -> cell { delay: 1e-12 }", "limit", "finer than"),
     ('let x = »read_text("absent.txt")', "file", "absent.txt"),
     ("fn f(n) => »f(n + 1)\nf(0)", "run", "calls are not shown"),
-    ("brick f(n) { »f(n + 1) }\nf(0)", "run", "nest more than"),
+    ("brick f(n) { »f(n + 1) }\nf(0)", "run", TOO_DEEP),
     ("»population a { bias: 1 }\noutput n = count(a)", "run", "drives itself"),
     ("»population a { initial: 1 }\nconnect a -> a", "run", "drives itself"),
 ]

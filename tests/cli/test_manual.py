@@ -43,7 +43,7 @@ def test_the_tutorials_commands_print_what_it_shows(spk):
         printed = subprocess.run(
             ["bash", "-c", f"exec 2>&1; {command}"],
             cwd=spk.folder,
-            env={"PATH": f"{spk.programs.resolve()}:{os.environ['PATH']}"},
+            env=os.environ | {"PATH": f"{spk.programs.resolve()}:{os.environ['PATH']}"},
             capture_output=True,
             text=True,
         ).stdout
