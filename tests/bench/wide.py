@@ -6,12 +6,15 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import chdir
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import engine
 import numpy as np
-from engine import PROGRAMS
 
+PROGRAMS = engine.PROGRAMS.resolve()
 IMPORTS = "arith dp graph learn linalg logic optimize pde signal walk"
 
 
@@ -24,8 +27,8 @@ class Case:
     options: str = ""
     #: Writes the file "data" that the program reads.
     data: Callable[[Path, int], None] | None = None
-    #: If given, `spkc` writes this file, and `spkrun` runs that.
-    through: str = ""
+    #: `spkc` first writes the network as node-link JSON, which then stands for the source.
+    node_link: bool = False
 
 
 def network(neurons: str, synapses: str, post: str = "random_integers(0, n, [n, 50], 1)") -> str:
@@ -73,8 +76,7 @@ MATRIX = CUBE + "input a = value(random_integers(-8, 8, [side, side], 1), min: -
 
 CASES = {
     "net.whole": Case(PLAIN, 4000),
-    "net.image": Case(PLAIN, 4000, through="net.spkb"),
-    "net.node_link": Case(PLAIN, 400, "--steps 1000", through="net.json"),
+    "net.node_link": Case(PLAIN, 400, "--steps 1000", node_link=True),
     "net.optimized": Case(PLAIN, 4000, "-O"),
     "net.fractions": Case(network("bias: 1.3, decay: 0.01", "weight: signs * 0.9"), 4000),
     "net.currents": Case(network("bias: 1.3, decay: 0.01, current_decay: 0.5", WHOLE), 4000),
@@ -214,37 +216,108 @@ CASES = {
 }
 
 
-def measure(case: Case, n: int, folder: Path) -> tuple[float, float, int]:
-    """The seconds of the commands and of simulating, and the size of the job."""
+class RefusalError(Exception):
+    """A target or an interface cannot take a program, and says why."""
+
+
+class Timing(NamedTuple):
+    seconds: float
+    run_seconds: float
+    job: int
+
+
+Stats = dict[str, Any]
+
+
+def call(program: str, *arguments: str) -> str:
+    done = subprocess.run([PROGRAMS / program, *arguments], capture_output=True, text=True)
+    if done.returncode == 1:
+        raise RefusalError(done.stderr)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    return done.stdout
+
+
+def through_source(file: str, flags: list[str], target: str) -> Stats:
+    stats: Stats = json.loads(call("spkrun", file, "--json", "--target", target, *flags))["stats"]
+    return stats
+
+
+def through_image(file: str, flags: list[str], target: str) -> Stats:
+    compiling = ["-O"] if "-O" in flags else []
+    call("spkc", file, "--target", target, "-o", IMAGES[target], *compiling)
+    return through_source(IMAGES[target], [flag for flag in flags if flag != "-O"], target)
+
+
+def through_python(file: str, flags: list[str], target: str) -> Stats:
+    """Spikes and outputs come back as arrays, in place of files."""
+    import spk
+
+    if "--trace" in flags:
+        raise RefusalError("Python has no traces")
+    steps = int(flags[flags.index("--steps") + 1]) if "--steps" in flags else None
+    try:
+        result = spk.run(
+            file, target=target, steps=steps, optimize="-O" in flags, record="--spikes" in flags
+        )
+    except spk.Error as error:
+        raise RefusalError(str(error)) from error
+    return asdict(result.stats)
+
+
+INTERFACES = {"source": through_source, "image": through_image, "python": through_python}
+IMAGES = {"sim": "image.spkb", "loihi": "image.json", "truenorth": "image"}
+
+
+def measure(case: Case, n: int, options: argparse.Namespace) -> Timing:
+    """The best of the repeats, in the current folder."""
     imports = "".join(
         f"import std.{name}\n" for name in IMPORTS.split() if f"{name}." in case.source
     )
-    (folder / "case.spk").write_text(f"{imports}let n = {n}\n{case.source}\n")
+    Path("case.spk").write_text(f"{imports}let n = {n}\n{case.source}\n")
     if case.data:
-        case.data(folder / "data", n)
-    start = time.perf_counter()
-    if case.through:
-        emit = ["--emit=networkx"] if case.through.endswith(".json") else []
-        compiling = [str(PROGRAMS / "spkc"), "case.spk", *emit, "-o", case.through]
-        subprocess.run(compiling, cwd=folder, check=True, capture_output=True)
-    command = [
-        str(PROGRAMS / "spkrun"),
-        case.through or "case.spk",
-        "--json",
-        *case.options.split(),
-    ]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr)
-    stats = json.loads(done.stdout)["stats"]
-    work = sum(stats[name] for name in ("neurons", "synapses", "spikes", "synaptic_events"))
-    return seconds, stats["run_seconds"], work or n
+        case.data(Path("data"), n)
+
+    def once() -> Timing:
+        start = time.perf_counter()
+        if case.node_link:
+            call("spkc", "case.spk", "--emit=networkx", "-o", "case.json")
+        file = "case.json" if case.node_link else "case.spk"
+        stats = INTERFACES[options.through](file, case.options.split(), options.target)
+        seconds = time.perf_counter() - start
+        work = sum(stats[name] for name in ("neurons", "synapses", "spikes", "synaptic_events"))
+        return Timing(seconds, stats["run_seconds"], work or n)
+
+    return min(once() for _ in range(options.repeats))
+
+
+def row_for(case: Case, options: argparse.Namespace) -> str:
+    row = ""
+    try:
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            small = measure(case, round(case.n * options.scale), options)
+            row = f"{small.job:12,}{small.seconds:9.3f}"
+            large = measure(case, round(10 * case.n * options.scale), options)
+    except RefusalError as refusal:
+        lines = str(refusal).splitlines()
+        return f"{row}  refused: {next((line for line in lines if 'error' in line), lines[0])}"
+    row += f"{large.job:12,}{large.seconds:9.3f}{large.run_seconds:8.3f}"
+    row += f"{1e9 * large.seconds / large.job:9.1f}"
+    if large.seconds / small.seconds > 1.5 * large.job / small.job:
+        row += "  GROWS FASTER THAN ITS JOB"
+    return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefixes", nargs="*", default=[""], help="of the cases to run")
+    parser.add_argument("--target", choices=IMAGES, default="sim")
+    parser.add_argument(
+        "--through",
+        choices=INTERFACES,
+        default="source",
+        help="an image's time is that of spkc and spkrun; python needs PYTHONPATH=build/python",
+    )
     parser.add_argument("--scale", type=float, default=1, help="multiplies each case's size")
     parser.add_argument("--repeats", type=int, default=2, help="the best time counts")
     options = parser.parse_args()
@@ -252,22 +325,8 @@ def main() -> None:
     print("A job is its neurons, synapses, spikes and synaptic events, or else its rows.")
     print(" " * 29 + "job  seconds  larger job  seconds  in run  ns each")
     for name, case in CASES.items():
-        if not name.startswith(tuple(options.prefixes)):
-            continue
-        with tempfile.TemporaryDirectory() as folder:
-            (small, _, job), (large, run, larger) = (
-                min(
-                    measure(case, round(n * options.scale), Path(folder))
-                    for _ in range(options.repeats)
-                )
-                for n in (case.n, 10 * case.n)
-            )
-        verdict = "  GROWS FASTER THAN ITS JOB" if large / small > 1.5 * larger / job else ""
-        print(
-            f"{name:20}{job:12,}{small:9.3f}{larger:12,}{large:9.3f}{run:8.3f}"
-            f"{1e9 * large / larger:9.1f}{verdict}",
-            flush=True,
-        )
+        if name.startswith(tuple(options.prefixes)):
+            print(f"{name:20}{row_for(case, options)}", flush=True)
 
 
 if __name__ == "__main__":
