@@ -1,6 +1,6 @@
 // The stored form of a manifest. docs/formats.md describes it.
 #include "runtime/network/manifest.h"
-#include "runtime/support/json.h"
+#include "runtime/network/stored_json.h"
 #include "runtime/support/limits.h"
 
 using nlohmann::json;
@@ -28,11 +28,9 @@ struct nlohmann::adl_serializer<spk::Shape> {
 namespace spk {
 namespace {
 
-constexpr int kManifestVersion = 1;
+constexpr StoredJson kStored{"manifest", 1};
 
-void require(bool sound, std::string_view what) {
-  if (!sound) throw Error(Fault::Image, "the image's manifest is damaged: bad {}", what);
-}
+void require(bool sound, std::string_view what) { kStored.require(sound, what); }
 
 }  // namespace
 
@@ -168,25 +166,12 @@ void check(const Manifest& manifest) {
 
 }  // namespace
 
-std::string Manifest::serialize() const {
-  json out = *this;
-  out["version"] = kManifestVersion;
-  return out.dump(-1, ' ', false, json::error_handler_t::replace);
-}
+std::string Manifest::serialize() const { return kStored.write(*this); }
 
 Manifest Manifest::parse(std::string_view text) {
-  try {
-    const json in = json::parse(text);
-    if (const int version = in.at("version"); version != kManifestVersion) {
-      throw Error(Fault::Image, "the image's manifest has version {}; this spk reads version {}",
-                  version, kManifestVersion);
-    }
-    Manifest manifest = in;
-    check(manifest);
-    return manifest;
-  } catch (const json::exception& problem) {
-    throw Error(Fault::Image, "the image's manifest is damaged: {}", problem.what());
-  }
+  Manifest manifest = kStored.read(text, [](const json& in) { return in.get<Manifest>(); });
+  check(manifest);
+  return manifest;
 }
 
 }  // namespace spk

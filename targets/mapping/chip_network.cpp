@@ -1,9 +1,6 @@
 #include "targets/mapping/chip_network.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace spk::mapping {
@@ -122,31 +119,6 @@ void ChipNetwork::raiseThreshold(NeuronId neuron, int64_t amount) {
   neurons[neuron].threshold += amount;
   if (Register* threshold = find(Field::Threshold, neuron)) {
     threshold->range = {threshold->range.low + amount, threshold->range.high + amount};
-  }
-}
-
-void ChipNetwork::print(const Origins& origins, llvm::raw_ostream& out) const {
-  constexpr std::array kRoles = {"input", "neuron",   "carry", "coin",
-                                 "clock", "splitter", "relay", "timer"};
-  constexpr std::array kMemories = {"forgets", "keeps", "subtracts"};
-  const Lists<SynapseId> from = outgoing();
-  for (uint32_t id = 0; id < neurons.size(); ++id) {
-    const ChipNeuron& neuron = neurons[id];
-    out << fmt::format("%{} = {} {}", id, kRoles.at(static_cast<size_t>(neuron.role)),
-                       origins.nameOf(neuron.origin));
-    if (!neuron.isInput()) {
-      out << fmt::format(" {} threshold {} bias {} initial {}",
-                         kMemories.at(static_cast<size_t>(neuron.memory)), neuron.threshold,
-                         neuron.bias, neuron.initial);
-    }
-    if (neuron.reset != 0) out << " reset " << neuron.reset;
-    if (neuron.leaks()) out << fmt::format(" decay {} {}", neuron.decay, neuron.currentDecay);
-    if (neuron.chance != kCertain) out << fmt::format(" chance {}/{}", neuron.chance, kCertain);
-    out << '\n';
-    for (const SynapseId synapse : from[id]) {
-      const auto& [pre, post, weight, delay] = synapses[synapse];
-      out << fmt::format("  -> %{} weight {} delay {}\n", uint32_t{post}, weight, delay);
-    }
   }
 }
 

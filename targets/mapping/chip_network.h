@@ -9,7 +9,6 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <vector>
 
@@ -121,8 +120,6 @@ class ChipNetwork {
   /// Applies a function, which must keep order, to a neuron's initial voltage in every run.
   void changeInitial(NeuronId neuron, llvm::function_ref<int64_t(int64_t)> change);
   void raiseThreshold(NeuronId neuron, int64_t amount);
-
-  void print(const Origins& origins, llvm::raw_ostream& out) const;
 
  private:
   Range<int64_t> rangeOf(Register::Field field, uint32_t index, int64_t fixed) const;

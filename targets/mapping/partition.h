@@ -70,18 +70,9 @@ struct Board {
   int chipOf(int place) const { return place / coresPerChip(); }
   /// A place's tile, on one mesh that spans all the chips.
   Point tileOf(int place) const;
-  int hops(int from, int to) const;
 };
 
 /// A place for each core, on as few chips as can be, so that messages take few hops.
 std::vector<int> place(const ChipNetwork& network, const Partition& partition, const Board& board);
-
-/// Messages between cores in a typical run, and the hops that they take.
-struct Traffic {
-  double messages = 0;
-  double hops = 0;
-};
-Traffic measureTraffic(const ChipNetwork& network, std::span<const CoreId> coreOf,
-                       std::span<const int> places, const Board& board);
 
 }  // namespace spk::mapping

@@ -22,29 +22,21 @@ struct Link {
   float messages;
 };
 
-/// Calls `visit` for each sender and each other core that it sends to.
-template <typename Visit>
-void forEachMessage(const ChipNetwork& network, std::span<const CoreId> coreOf, size_t cores,
-                    Visit visit) {
+/// A spike is one message to each other core that it reaches.
+Lists<Link> linksOf(const ChipNetwork& network, const Partition& partition) {
   const Lists<SynapseId> outgoing = network.outgoing();
-  std::vector<uint32_t> lastSender(cores, kNoNeuron);
+  std::vector<llvm::DenseMap<uint32_t, float>> between(partition.size());
+  std::vector<uint32_t> lastSender(partition.size(), kNoNeuron);
   for (uint32_t sender = 0; sender < outgoing.size(); ++sender) {
-    const CoreId from = coreOf[sender];
+    const CoreId from = partition.coreOf[sender];
     if (from == kNoCore) continue;
     for (const SynapseId synapse : outgoing[sender]) {
-      const CoreId to = coreOf[network.synapses[synapse].post];
+      const CoreId to = partition.coreOf[network.synapses[synapse].post];
       if (to == from || std::exchange(lastSender[to], sender) == sender) continue;
-      visit(from, to, network.neurons[sender].activity);
+      between[from][to] += network.neurons[sender].activity;
+      between[to][from] += network.neurons[sender].activity;
     }
   }
-}
-
-Lists<Link> linksOf(const ChipNetwork& network, const Partition& partition) {
-  std::vector<llvm::DenseMap<uint32_t, float>> between(partition.size());
-  forEachMessage(network, partition.coreOf, partition.size(), [&](CoreId a, CoreId b, float count) {
-    between[a][b] += count;
-    between[b][a] += count;
-  });
   Lists<Link> links;
   for (const auto& others : between) {
     for (const auto& [other, messages] : others) links.add({CoreId{other}, messages});
@@ -158,28 +150,12 @@ Board::Point Board::tileOf(int place) const {
           chip / chipsAcross * tilesDown + tile % tilesDown};
 }
 
-int Board::hops(int from, int to) const {
-  const Point a = tileOf(from);
-  const Point b = tileOf(to);
-  return std::abs(a.x - b.x) + std::abs(a.y - b.y);
-}
-
 std::vector<int> place(const ChipNetwork& network, const Partition& partition, const Board& board) {
   Placer placer(partition, board);
   const bool pinned = std::ranges::any_of(partition.pins, &std::optional<int>::has_value);
   if (std::ssize(partition) > board.coresPerTile || pinned)
     placer.anneal(linksOf(network, partition));
   return std::move(placer).places();
-}
-
-Traffic measureTraffic(const ChipNetwork& network, std::span<const CoreId> coreOf,
-                       std::span<const int> places, const Board& board) {
-  Traffic traffic;
-  forEachMessage(network, coreOf, places.size(), [&](CoreId from, CoreId to, float count) {
-    traffic.messages += count;
-    traffic.hops += count * board.hops(places[from], places[to]);
-  });
-  return traffic;
 }
 
 }  // namespace spk::mapping

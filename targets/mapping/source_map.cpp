@@ -4,8 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/support/error.h"
-#include "runtime/support/json.h"
+#include "runtime/network/stored_json.h"
 
 using nlohmann::json;
 
@@ -50,11 +49,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceMap, time, chipNeurons, models, modelOf
 
 namespace {
 
-constexpr int kSourceMapVersion = 1;
+constexpr StoredJson kStored{"source map", 1};
 
-void require(bool sound, std::string_view what) {
-  if (!sound) throw Error(Fault::Image, "the image's source map is damaged: bad {}", what);
-}
+void require(bool sound, std::string_view what) { kStored.require(sound, what); }
 
 bool isTick(Tick tick) { return tick >= 0 && tick < kNever; }
 
@@ -102,25 +99,12 @@ uint64_t SourceMap::sourceSynapses() const {
   return std::accumulate(fanOut.begin(), fanOut.end(), uint64_t{0});
 }
 
-std::string SourceMap::serialize() const {
-  json out = *this;
-  out["version"] = kSourceMapVersion;
-  return out.dump(-1, ' ', false, json::error_handler_t::replace);
-}
+std::string SourceMap::serialize() const { return kStored.write(*this); }
 
 SourceMap SourceMap::parse(std::string_view text, size_t sourceNeurons) {
-  try {
-    const json in = json::parse(text);
-    if (const int version = in.at("version"); version != kSourceMapVersion) {
-      throw Error(Fault::Image, "the image's source map has version {}; this spk reads version {}",
-                  version, kSourceMapVersion);
-    }
-    SourceMap map = in;
-    check(map, sourceNeurons);
-    return map;
-  } catch (const json::exception& problem) {
-    throw Error(Fault::Image, "the image's source map is damaged: {}", problem.what());
-  }
+  SourceMap map = kStored.read(text, [](const json& in) { return in.get<SourceMap>(); });
+  check(map, sourceNeurons);
+  return map;
 }
 
 }  // namespace mapping

@@ -138,17 +138,24 @@ TEST_F(StoredImage, TheSchemaHasEveryFieldAndRange) {
   });
 }
 
-TEST(ChipDescription, FaultsAreNamed) {
-  const auto errorOf = [](std::string_view text) {
-    return errorFrom([&] { loihi::Chip::parse(text); });
+TEST(ChipDescription, FaultsHaveTheirLines) {
+  const ScratchFolder folder;
+  const auto errorOf = [&](std::string_view text) {
+    return errorFrom([&] { loihi::Chip::from({.chip = folder.write("chip.json", text)}); });
   };
-  EXPECT_EQ(errorOf("\xEF\xBB\xBF{\r\n}"), "");
-  EXPECT_EQ(errorOf(R"({"core": {"compartment": 5}})"),
-            "0: a Loihi chip has no 'core.compartment'");
-  EXPECT_THAT(errorOf(R"({"core": {"compartments": 0}})"), HasSubstr("must be from 1 to 4096"));
-  EXPECT_THAT(errorOf(R"({"core": {"compartments": 1.5}})"), HasSubstr("whole number"));
-  EXPECT_THAT(errorOf(R"({"core": 1})"), HasSubstr("'core' must be an object"));
-  EXPECT_THAT(errorOf("{"), HasSubstr("cannot be read"));
+  EXPECT_EQ(errorOf("\xEF\xBB\xBF{ // as it is\r\n}"), "");
+  EXPECT_EQ(errorOf(std::string_view("\xFF\xFE{\0}\0", 6)), "");
+  EXPECT_EQ(errorOf("{\"core\": {\n\"compartment\": 5}}"),
+            "2: 'core.compartment' is not part of Loihi's description");
+  for (const char* value : {"0", "1.5", "\"9\"", "null"}) {
+    EXPECT_EQ(errorOf(fmt::format(R"({{"core": {{"compartments": {}}}}})", value)),
+              "1: 'core.compartments' must be a whole number from 1 to 4096");
+  }
+  EXPECT_EQ(errorOf(R"({"core": 1})"), "1: 'core' must be an object");
+  EXPECT_EQ(errorOf(R"({"barrier": [{"tiles": 1}]})"), "1: 'barrier' lacks a 'nanoseconds'");
+  EXPECT_THAT(errorOf(R"({"board": {"chips": 9000}})"), HasSubstr("from 1 to 8192"));
+  EXPECT_THAT(errorOf(R"({"linkBuffer": 1e999})"), HasSubstr("too large"));
+  EXPECT_THAT(errorOf("{\n\"linkBuffer\": 2,\n}"), ContainsRegex("^3: this is not JSON: unexp"));
 }
 
 TEST(Emit, ListsTheMappingForPeopleAndForSanafe) {

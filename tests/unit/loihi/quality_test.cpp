@@ -37,7 +37,9 @@ double hopsOf(const Program& program, std::span<const int> places,
   const mapping::Board board = loihi::Chip::from({}).board;
   double hops = 0;
   for (const auto& [sender, place] : messages) {
-    hops += (spikes.empty() ? 1 : spikes[sender]) * board.hops(places[sender], place);
+    const auto from = board.tileOf(places[sender]);
+    const auto to = board.tileOf(place);
+    hops += (spikes.empty() ? 1 : spikes[sender]) * (abs(from.x - to.x) + abs(from.y - to.y));
   }
   return hops;
 }
