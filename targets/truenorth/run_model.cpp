@@ -54,7 +54,6 @@ class OutputSink final : public SpikeSink {
 bool isModelFile(const std::filesystem::path& path) {
   std::string opening(kOpeningBytes, '\0');
   std::ifstream(path).read(opening.data(), std::ssize(opening));
-  std::erase(opening, '\0');  // So that UTF-16 reads alike.
   return llvm::StringRef(opening).contains("\"coreCount\"");
 }
 

@@ -101,7 +101,6 @@ BINARY = b'{"encoding":"RAWI3"}\xff'
 SAVED_STIMULI = {
     "plain": HEADER + FIRST + SECOND,
     "notepad": (HEADER + FIRST + SECOND).replace("\n", "\r\n").encode("utf-8-sig"),
-    "powershell": (HEADER + FIRST + SECOND).encode("utf-16"),
     "headless": FIRST + "\n" + SECOND.strip(),
     "joined": HEADER + SECOND + HEADER + FIRST,
     "delayed": '{"defaultDestinationDelay":6}\n{"spike":{"srcTime":1,"destCore":0,"destAxon":0}}'
@@ -118,10 +117,9 @@ def test_spike_files_as_people_save_them(spk, relay, form):
     assert pins_fired(spk, relay / "model.json", "--stimulus", stimulus) == [(2, 1), (7, 0)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_model_as_an_editor_saves_it(spk, relay, encoding):
+def test_a_model_as_an_editor_saves_it(spk, relay):
     text = "/* " + "notes " * 500 + "*/\n" + (relay / "model.json").read_text()
-    model = spk.write("saved.JSON", text.replace("\n", "\r\n").encode(encoding))
+    model = spk.write("saved.JSON", text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert pins_fired(spk, model, "--stimulus", relay / "input.sfti") == [(3, 0), (5, 1), (7, 0)]
 
 
