@@ -9,8 +9,8 @@ find_file(D3_LICENCE copyright PATHS /usr/share/doc/libjs-d3 NO_DEFAULT_PATH REQ
 spk_embed(spk_tools report/page.html report/page.css report/page.js ${D3_SCRIPT} ${D3_LICENCE})
 
 spk_library(spk_cli FOLDERS cli PUBLIC spk_tools PRIVATE CLI11::CLI11 ${EDIT_LIBRARY})
-set_source_files_properties(cli/command_line.cpp cli/manual.cpp PROPERTIES
-  COMPILE_DEFINITIONS SPK_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPK_VERSION="${PROJECT_VERSION}")
 
 foreach(program spkc spkrun)
   add_executable(${program} ${program}.cpp)

@@ -13,6 +13,7 @@
 #include "tools/cli/command_line.h"
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
+#include "tools/common/destinations.h"
 #include "tools/report/report.h"
 
 namespace spk {
@@ -51,10 +52,11 @@ class Compilation {
         job_(flags.files.front(), optionsFor(flags), terminal, nirRequestFor(flags)) {}
 
   void run() {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(flags_.files.front(), flags_.output, ignored)) {
-      throw Error(Fault::File, "-o would overwrite the program").at({flags_.output});
-    }
+    checkDestinations({{"-o", flags_.output}, {"--report", flags_.report}},
+                      {{"the program", flags_.files.front()},
+                       {"the stimulus", flags_.stimulus},
+                       {"the profile", flags_.profile},
+                       {"the chip's description", flags_.options.targetOptions.chip.value_or("")}});
     if (flags_.emit.empty()) return writeImage();
     if (flags_.output.empty()) return emit(llvm::outs());
     writeFile(flags_.output, [&](llvm::raw_ostream& out) { emit(out); });
@@ -89,8 +91,10 @@ class Compilation {
     if (!flags_.profile.empty())
       options.spikeCounts = readSpikeCounts(flags_.profile, program.manifest.origins);
     const Target& target = *flags_.options.target;
-    if (!flags_.verify || &target == allTargets().front())
-      return job_.compile(std::move(program), target, options, true);
+    const bool onChip = &target != allTargets().front();
+    if (flags_.verify && !onChip)
+      terminal_.warn({{job_.file()}, "nothing is verified: choose a chip with --target"});
+    if (!flags_.verify || !onChip) return job_.compile(std::move(program), target, options, true);
 
     options.recordAll = true;
     const Image& image = job_.compile(program, target, options, true);
@@ -116,6 +120,8 @@ class Compilation {
 
   void emit(llvm::raw_ostream& out) {
     const std::string& form = flags_.emit;
+    if (form == "nir" && out.is_displayed())
+      throw Error(Fault::File, "a NIR file is not text").help("name a file with -o");
     if (form == "scaffold") return printScaffold(*job_.evaluate(), out);
     if (form == "dot") return drawScaffold(*job_.evaluate(), out);
     if (form == "network") return printNetwork(lower(), out);

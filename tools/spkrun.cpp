@@ -12,6 +12,7 @@
 #include "tools/cli/printing.h"
 #include "tools/cli/terminal.h"
 #include "tools/cli/truenorth_model.h"
+#include "tools/common/destinations.h"
 #include "tools/recording/saved_outputs.h"
 #include "tools/report/report.h"
 
@@ -40,6 +41,8 @@ int runTests(const RunFlags& flags, Terminal& terminal) {
       if (!flags.json) (llvm::outs() << (passed ? "ok    " : "FAIL  ") << name << '\n').flush();
     }
   }
+  if (outcomes.empty() && !flags.only.empty())
+    throw Error(Fault::Name, "no test has '{}' in its name", flags.only);
   const int64_t passed = std::ssize(outcomes) - failed;
   if (flags.json) {
     writeJson(recordOf({{"passed", passed}, {"failed", failed}, {"tests", outcomes}}),
@@ -60,11 +63,9 @@ void explain(Job& job, const RunFlags& flags, const RunRequest& request) {
 }
 
 void draw(Job& job, const RunFlags& flags, const RunResult& result, const RunSketch& sketch) {
-  for (const std::string& plot : flags.plots) {
-    const size_t sign = plot.find('=');
-    const std::string svg = plotOf(sign == std::string::npos ? "" : plot.substr(0, sign),
-                                   result.outputs, sketch.raster);
-    writeFile(plot.substr(sign + 1), [&](llvm::raw_ostream& out) { out << svg; });
+  for (const auto& [name, path] : flags.plots) {
+    const std::string svg = plotOf(name, result.outputs, sketch.raster);
+    writeFile(path, [&](llvm::raw_ostream& out) { out << svg; });
   }
   if (!flags.report.empty())
     writeFile(flags.report,
@@ -111,6 +112,19 @@ RunFlags completed(RunFlags flags) {
   return flags;
 }
 
+void checkFiles(const RunFlags& flags) {
+  std::vector<NamedFile> written = {{"--spikes", flags.recording.spikes},
+                                    {"--trace", flags.recording.trace},
+                                    {"--report", flags.report},
+                                    {"--checkpoint", flags.checkpoint.path}};
+  for (const OutputTo& save : flags.saves) written.push_back({"--save", save.path});
+  for (const OutputTo& plot : flags.plots) written.push_back({"--plot", plot.path});
+  checkDestinations(written,
+                    {{"the program", flags.files.front()},
+                     {"the stimulus", flags.stimulus},
+                     {"the chip's description", flags.options.targetOptions.chip.value_or("")}});
+}
+
 PreparedJob prepare(RunFlags flags, Console& console) {
   RunRequest request{.steps = flags.steps, .runs = flags.runs};
   for (const auto& [name, text] : flags.inputs)
@@ -129,6 +143,7 @@ PreparedJob prepare(RunFlags flags, Console& console) {
 
 int run(const RunFlags& flags, cluster::Team* team, Terminal& terminal) {
   if (flags.test) return runTests(flags, terminal);
+  checkFiles(flags);
   if (runsTrueNorthModel(flags)) {
     runTrueNorthModel(flags, terminal);
     return 0;
@@ -139,10 +154,8 @@ int run(const RunFlags& flags, cluster::Team* team, Terminal& terminal) {
   if (team) spreadOver(*team, flags, prepared);
   Job& job = *prepared.job;
   const RunRequest& request = prepared.request;
-  const std::string target = job.image().summary().target;
-  if (flags.targetGiven && target != flags.options.target->name()) {
-    throw Error(Fault::Target, "this image was compiled for {}", target).at({flags.files.front()});
-  }
+  const Image& image = job.image();
+  if (flags.targetGiven) job.requireTarget(image);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
 
   if (flags.debug) return runDebugger(job, request, terminal);

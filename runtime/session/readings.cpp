@@ -62,11 +62,10 @@ class Reader {
     auto tap = probe.taps.begin();
     for (int64_t element = 0; element < sizeOf(reading.shape); ++element) {
       for (; tap != probe.taps.end() && tap->element == element; ++tap) {
-        const size_t middle = reading.integers.size();
         for (const Tick tick : trains_.of(tap->neuron)) reading.integers.push_back(tick + tap->lag);
-        const auto all = reading.integers.begin();
-        std::inplace_merge(all + reading.starts.back(), all + middle, reading.integers.end());
       }
+      const std::span ticks = std::span(reading.integers).subspan(reading.starts.back());
+      if (!std::ranges::is_sorted(ticks)) std::ranges::sort(ticks);
       reading.starts.push_back(reading.integers.size());
     }
     return reading;
@@ -174,12 +173,16 @@ class Reader {
     return reading;
   }
 
+  int64_t stepsUntil(Tick end, const Probe& signal) const {
+    const Tick length = std::max<Tick>(0, end - recorder_.tickOf(signal.start));
+    return (length + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+  }
+
   /// A row for each step. A window too long for any run ends with the run.
   Reading series(const Probe& probe) const {
     const Tick end = probe.type.freeSteps < kNever - 1 ? recorder_.windowEnd(probe) : horizon_.end;
     if (end > horizon_.end && !horizon_.silent) return {.cutShort = true};
-    const Tick length = std::max<Tick>(0, end - recorder_.tickOf(probe.start));
-    const int64_t steps = (length + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+    const int64_t steps = stepsUntil(end, probe);
     const int64_t width = std::ssize(probe.keeps);
     if (steps > kMaxElements / width) {
       throw Error(Fault::Limit, "{} steps of {} values pass the limit of {} elements", steps, width,
@@ -204,8 +207,7 @@ class Reader {
     const Tick end = probe.done && recorder_.tickOf(*probe.done) == kNever
                          ? std::min(horizon_.end, recorder_.windowEnd(probe))
                          : recorder_.windowEnd(probe);
-    const Tick length = std::max<Tick>(0, end - recorder_.tickOf(probe.start));
-    const int64_t steps = (length + manifest_.ticksPerStep - 1) / manifest_.ticksPerStep;
+    const int64_t steps = stepsUntil(end, probe);
     Shape shape = probe.type.shape;
     if (steps > kMaxElements / std::max<int64_t>(1, sizeOf(shape))) {
       throw Error(Fault::Limit, "a raster of {} steps is too long to show", steps)

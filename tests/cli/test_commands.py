@@ -81,6 +81,60 @@ def test_wrong_usage(spk, program, arguments):
     assert spk.call(program, *arguments, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "spkrun --why a@1 --spikes a.csv",
+        "spkrun --debug --json",
+        "spkrun --test --steps 3",
+        "spkc --emit=network --report a.html",
+        "spkc other.spk --format -o a.spk",
+        "spkrun --steps 1,000",
+        "spkrun --steps 1.5",
+        f"spkrun --seed {2**63}",
+    ],
+)
+def test_a_flag_is_neither_ignored_nor_misread(spk, command):
+    program, *arguments = command.split()
+    assert spk.call(program, spk.source(DEMO), *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("ten", ["010", "1e1", "1_0"])
+def test_numbers_are_decimal(spk, ten):
+    assert spk.run(spk.source(COINS), "--steps", ten)["stats"]["steps"] == 10
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("spkrun --spikes ./main.spk", "--spikes would overwrite the program"),
+        ("spkrun --save fired=main.spk", "--save would overwrite the program"),
+        ("spkc --report main.spk", "--report would overwrite the program"),
+        ("spkrun --plot other.spk", "takes no .spk file"),
+        ("spkc --target=loihi --profile kept.csv -o kept.csv", "would overwrite the profile"),
+        ("spkrun --spikes kept.csv --trace kept.csv", "--trace needs a file of its own"),
+        ("spkrun --save fired=absent/a.csv", "cannot write 'absent/a.csv': No such file"),
+    ],
+)
+def test_a_slip_in_a_files_name_is_refused_before_the_work(spk, command, message):
+    files = {"main.spk": DEMO, "other.spk": COINS, "kept.csv": "time,neuron\n"}
+    for name, text in files.items():
+        spk.write(name, text)
+    program, *arguments = command.split()
+    assert message in spk.error("main.spk", *arguments, program=program)
+    assert {path.name: path.read_text() for path in spk.folder.iterdir()} == files
+
+
+def test_an_image_takes_no_options_for_the_compiler(spk):
+    spk.compile(spk.source(DEMO), "--target=truenorth", "-o", "image/")
+    assert "compiled already" in spk.error("image", "--chips", 2)
+    assert "compiled for truenorth" in spk.error("image", "--target=sim")
+
+
+def test_verifying_needs_a_chip(spk):
+    assert "nothing is verified" in spk.call("spkc", spk.source(DEMO), "--verify").stderr
+
+
 def test_runs_and_seeds(spk):
     source = spk.source(COINS)
     plain = spk.outputs(source)["heads"]
@@ -181,6 +235,7 @@ def test_failing_tests_fail(spk):
     done = spk.call("spkrun", "--test", source, status=1)
     assert done.stdout == "ok    good\nFAIL  bad\n1 passed, 1 failed\n"
     spk.call("spkrun", "--test", source, "--only", "good")
+    assert "no test has 'god'" in spk.error(source, "--test", "--only", "god")
 
 
 def test_emitted_forms(spk):

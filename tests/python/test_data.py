@@ -115,6 +115,18 @@ def test_tables(examples):
         spk.run(examples / "from_tables.spk", tables)
 
 
+def test_tables_with_gaps_fields_and_repeated_names():
+    def read(table):
+        columns = spk.run("param x: file\noutput x = read_table(x)", {"x": table})["x"]
+        return {name: np.ma.asarray(column).tolist() for name, column in columns.items()}
+
+    assert read(pd.DataFrame({"a": pd.array([1, 2], "Int64")})) == {"a": [1, 2]}
+    assert read(np.array([(1, 2.5)], [("a", int), ("b", float)])) == {"a": [1], "b": [2.5]}
+    assert spk.run("param x: list\noutput x = x", {"x": [1, pd.NA]})["x"] == [1, None]
+    with pytest.raises(ValueError, match="several columns named 'a'"):
+        read(pd.DataFrame([[1, 2]], columns=["a", "a"]))
+
+
 @pytest.mark.parametrize("directed", [False, True])
 def test_shortest_paths_in_a_networkx_graph(examples, target, directed):
     roads = nx.gnm_random_graph(30, 45, seed=1, directed=directed)
@@ -134,6 +146,8 @@ def test_named_nodes_and_another_attribute(examples):
         "a": 2.5,
         "(0, 1)": 3.5,
     }
+    with pytest.raises(ValueError, match="no edge .* 'kms'"):
+        spk.graph(roads, weight="kms")
     roads.add_edge("a", "c", weight=-1)
     with pytest.raises(spk.Error, match="not negative"):
         spk.run(examples / "shortest_path.spk", {"graph": roads, "source": "b"})

@@ -63,6 +63,10 @@ def test_an_image_passes_between_python_and_the_programs(target, programs, tmp_p
         spk.run(image, target="loihi" if target == "sim" else "sim")
 
 
+def test_a_text_of_one_line_and_the_largest_seed():
+    assert spk.run("output x = 1", seed=2**63 - 1)["x"] == 1
+
+
 def test_saving_loses_nothing(tmp_path):
     source = tmp_path / "cells.spk"
     source.write_text(CELLS)
@@ -146,6 +150,7 @@ def test_a_diagnostic_is_an_exception():
         ({"steps": -1}, spk.Error, "'steps' is a whole number"),
         ({"runs": 1.5}, spk.Error, "'runs' is a whole number"),
         ({"threads": 0}, spk.Error, "'threads' is a whole number"),
+        ({"seed": 2**63}, spk.Error, "'seed' is a whole number"),
         ({"record": "cel"}, spk.Error, "cel"),
     ],
 )

@@ -5,9 +5,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "compiler/readers/cells.h"
 #include "runtime/support/limits.h"
 #include "targets/registry.h"
 #include "tools/cli/manual.h"
+#include "tools/common/job.h"
 
 namespace spk {
 namespace {
@@ -15,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kWrongUsage = 2;
-constexpr int kMaxThreads = 1024;
 
 fs::path installedStdlib(const char* program) {
   const fs::path executable = llvm::sys::fs::getMainExecutable(program, nullptr);
@@ -37,14 +38,31 @@ CLI::Option* addAssignments(CLI::App& app, const std::string& flag, const std::s
       ->type_name("NAME=VALUE");
 }
 
-template <typename Number>
-CLI::Option* addNumber(CLI::App& app, const std::string& flag, Number& into, int64_t low,
+/// Left to itself, CLI11 would read 010 as octal, and clip a number that is too large.
+template <typename Whole>
+CLI::Option* addNumber(CLI::App& app, const std::string& flag, Whole& into, int64_t low,
                        int64_t high, const std::string& help) {
-  return app
-      .add_option_function<int64_t>(
-          flag, [&into](int64_t number) { into = number; }, help)
-      ->check(CLI::Range(low, high).description(""))
-      ->type_name("N");
+  const auto take = [=, &into](const std::string& text) {
+    std::string digits = text;
+    std::erase(digits, '_');
+    const auto number = llvm::is_contained(text, ',') ? std::nullopt : parseInteger(digits);
+    if (!number || *number < low || *number > high) {
+      throw CLI::ValidationError(
+          flag, fmt::format("expected a whole number from {} to {}, found '{}'", low, high, text));
+    }
+    into = *number;
+  };
+  return app.add_option_function<std::string>(flag, take, help)->type_name("N");
+}
+
+/// Unlike CLI11's `excludes`, this adds nothing to the help.
+void refuseTogether(const CLI::App& app, std::initializer_list<const char*> flags,
+                    std::initializer_list<const char*> others) {
+  for (const char* flag : flags) {
+    for (const char* other : others) {
+      if (app.count(flag) > 0 && app.count(other) > 0) throw CLI::ExcludesError(flag, other);
+    }
+  }
 }
 
 void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
@@ -88,9 +106,9 @@ void addCommonFlags(CLI::App& app, CommonFlags& flags, const char* program) {
          "--chip", [&](const std::string& path) { flags.options.targetOptions.chip = path; },
          "Replace the chip's description")
       ->type_name("FILE");
-  addNumber(app, "--chips", options.targetOptions.chips, 1, 1 << 16,
+  addNumber(app, "--chips", options.targetOptions.chips, 1, kMaxChips,
             "The number of chips on the board");
-  addNumber(app, "--seed", options.seed, 0, std::numeric_limits<int64_t>::max(),
+  addNumber(app, "--seed", options.seed, 0, kMaxSeed,
             "The seed of the neurons' draws (default: 0)");
   addNumber(app, "--threads", options.threads, 1, kMaxThreads,
             "Use at most N threads (default: all)");
@@ -127,13 +145,22 @@ void addRecordingFlags(CLI::App& app, RunFlags& flags) {
       ->type_name("FILE");
   app.add_option("--trace", recording.trace, "Write the voltages to a .csv, .npy or .vcd file")
       ->type_name("FILE");
-  app.add_option("--plot", flags.plots, "Draw an output, or 'raster', as SVG")
+  const auto addPlots = [&](const std::vector<std::string>& plots) {
+    for (const std::string& plot : plots) {
+      const size_t sign = plot.find('=');
+      flags.plots.push_back(sign == std::string::npos
+                                ? OutputTo{.path = plot}
+                                : OutputTo{plot.substr(0, sign), plot.substr(sign + 1)});
+    }
+  };
+  app.add_option_function<std::vector<std::string>>("--plot", addPlots,
+                                                    "Draw an output, or 'raster', as SVG")
       ->allow_extra_args(false)
       ->type_name("[NAME=]FILE");
   app.add_flag("--raster", recording.textRaster, "Print the spikes of a small run as text");
   addAssignments(app, "--save", "Write an output to a .csv, .npy or .json file",
                  [&](std::string name, std::string path) {
-                   flags.saves.emplace_back(std::move(name), std::move(path));
+                   flags.saves.push_back({std::move(name), std::move(path)});
                  })
       ->type_name("NAME=FILE");
 }
@@ -145,30 +172,23 @@ void addDebuggingFlags(CLI::App& app, RunFlags& flags) {
           ->type_name("NEURON@STEP");
   addNumber(app, "--depth", flags.depth, 1, 1000, "Follow the causes back this far (default: 1)")
       ->needs(why);
-  app.add_flag("--debug", flags.debug, "Step through the run at a prompt")->excludes(why);
+  app.add_flag("--debug", flags.debug, "Step through the run at a prompt");
   app.add_flag("--check", flags.options.checks, "Report a signal that breaks its coding");
 }
 
 void addScaleFlags(CLI::App& app, RunFlags& flags) {
   CheckpointOptions& checkpoint = flags.checkpoint;
-  CLI::Option* saves =
-      app.add_option("--checkpoint", checkpoint.path, "Save the run at intervals and on SIGTERM")
-          ->type_name("FILE");
-  CLI::Option* resumes = app.add_option("--resume", "Go on from the checkpoint, if there is one")
-                             ->expected(0, 1)
-                             ->type_name("[FILE]");
+  app.add_option("--checkpoint", checkpoint.path, "Save the run at intervals and on SIGTERM")
+      ->type_name("FILE");
+  app.add_option("--resume", "Go on from the checkpoint, if there is one")
+      ->expected(0, 1)
+      ->type_name("[FILE]");
   app.add_option_function<double>(
          "--checkpoint-every",
          [&](double seconds) { checkpoint.interval = std::chrono::duration<double>(seconds); },
          "The time between checkpoints (default: 60)")
       ->check(CLI::Range(0.0, 1e9).description(""))
       ->type_name("SECONDS");
-  // What these gather as the run goes is not saved.
-  for (const char* name :
-       {"--trace", "--plot", "--report", "--why", "--debug", "--check", "--test"}) {
-    saves->excludes(name);
-    resumes->excludes(name);
-  }
 
   using enum cluster::Spread;
   static const std::map<std::string, cluster::Spread> spreads = {
@@ -195,6 +215,18 @@ void settleCheckpoint(const CLI::App& app, CheckpointOptions& checkpoint) {
   }
 }
 
+/// A flag that would have no effect is a mistake.
+void refuseClashes(const CLI::App& app) {
+  // What these gather as the run goes is not saved.
+  refuseTogether(app, {"--checkpoint", "--resume"},
+                 {"--trace", "--plot", "--report", "--why", "--debug", "--check", "--test"});
+  refuseTogether(app, {"--why", "--debug", "--test"},
+                 {"--record", "--spikes", "--trace", "--plot", "--raster", "--save", "--report"});
+  refuseTogether(app, {"--why", "--debug"}, {"--json", "--check", "--test"});
+  refuseTogether(app, {"--why"}, {"--debug"});
+  refuseTogether(app, {"--test"}, {"--steps", "--runs", "--input", "--stimulus"});
+}
+
 void parse(CLI::App& app, int argc, char** argv) {
   addGenerateFlag(app, SPK_VERSION);
   try {
@@ -214,7 +246,6 @@ CompileFlags parseCompileFlags(int argc, char** argv) {
   CompileFlags flags;
   app.add_option("FILE", flags.files, "A .spk source or an imported network")
       ->required()
-
       ->type_name("");
   app.add_option("-o", flags.output, "Where to write the image, or what --emit prints")
       ->type_name("PATH");
@@ -231,7 +262,12 @@ CompileFlags parseCompileFlags(int argc, char** argv) {
       app.add_flag("--format", flags.format, "Print one or more source files, laid out");
   app.add_flag("--in-place", flags.inPlace, "Rewrite the files instead")->needs(format);
   app.add_flag("--check", flags.check, "Only fail if a file is not laid out")->needs(format);
-  app.callback([&] { requireOneFile(flags, flags.format); });
+  app.callback([&] {
+    requireOneFile(flags, flags.format && flags.output.empty());
+    refuseTogether(app, {"--emit", "--format"}, {"--report", "--json"});
+    refuseTogether(app, {"--format"}, {"--emit", "--verify"});
+    refuseTogether(app, {"--in-place", "--check"}, {"-o"});
+  });
   parse(app, argc, argv);
   return flags;
 }
@@ -256,6 +292,7 @@ RunFlags parseRunFlags(int argc, char** argv) {
   addScaleFlags(app, flags);
   app.callback([&] {
     requireOneFile(flags, flags.test);
+    refuseClashes(app);
     settleCheckpoint(app, flags.checkpoint);
   });
   parse(app, argc, argv);

@@ -30,14 +30,20 @@ struct CompileFlags : CommonFlags {
   bool check = false;
 };
 
+/// An output, and the file that it goes to.
+struct OutputTo {
+  std::string name;
+  std::filesystem::path path;
+};
+
 struct RunFlags : CommonFlags {
   std::vector<std::pair<std::string, std::string>> inputs;
   std::optional<int64_t> runs;
   RecordingRequest recording;
   CheckpointOptions checkpoint;
   cluster::Spread spread = cluster::Spread::Choose;
-  std::vector<std::pair<std::string, std::string>> saves;
-  std::vector<std::string> plots;
+  std::vector<OutputTo> saves;
+  std::vector<OutputTo> plots;  ///< Without a name, of the first that can be drawn.
   std::vector<std::string> why;
   int depth = 1;
   bool debug = false;

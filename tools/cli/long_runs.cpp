@@ -28,11 +28,6 @@ std::unique_ptr<Checkpoint> openCheckpoint(const RunFlags& flags, Job& job, RunR
         .at({job.file()})
         .help("start each run on its own, with its own --seed");
   }
-  for (const auto& other : {job.file(), flags.recording.spikes}) {
-    if (weakly_canonical(absolute(options.path)) ==
-        weakly_canonical(std::filesystem::current_path() / other))
-      throw Error(Fault::File, "the checkpoint needs a file of its own").at({options.path});
-  }
   options.recording = flags.recording.describe();
   auto checkpoint = std::make_unique<Checkpoint>(options, job.image(), planOfAllRuns(job, request));
   request.checkpoint = checkpoint.get();

@@ -28,6 +28,12 @@ Job::Form formOf(const std::filesystem::path& path, const Job::Content& content)
   return hasExtension(path, ".json") ? Job::Form::Imported : Job::Form::Source;
 }
 
+bool steersCompiling(const Options& options) {
+  const TargetOptions& target = options.targetOptions;
+  return options.optimize || options.objective != Objective::Neurons || target.approximate ||
+         target.chip || target.chips;
+}
+
 /// From a record for each run to a record of lists.
 Value byOutput(const std::vector<Value>& runs) {
   Record::Fields outputs = runs.front().as<Record>()->fields;
@@ -55,6 +61,11 @@ Job::Job(std::filesystem::path file, Options options, Console& console, Content 
     throw Error(Fault::File, "this is not a NIR file, so it takes no dt, reset or stimulus")
         .at({file_})
         .help(form_ == Form::Image ? "give them when the image is compiled" : "");
+  }
+  if (form_ == Form::Image && steersCompiling(interpreter_.options())) {
+    throw Error(Fault::File, "this is compiled already, so it takes no options for the compiler")
+        .at({file_})
+        .help("give -O, --optimize, --approximate, --chip and --chips when the image is compiled");
   }
   const auto& defines = interpreter_.options().defines;
   if (form_ == Form::Source || defines.empty()) return;
@@ -129,6 +140,12 @@ Ref<Handle> Job::load() {
   Lowered loaded = form_ == Form::Image ? Lowered{.outputs = outputs_} : lowered();
   scaffold_.reset();
   return make<Handle>(interpreter_, std::move(loaded), interpreter_.tunables(), std::move(image_));
+}
+
+void Job::requireTarget(const Image& image) {
+  const std::string target = image.summary().target;
+  if (target != interpreter_.options().target->name())
+    throw Error(Fault::Target, "this image was compiled for {}", target).at({file_});
 }
 
 RunResult Job::run(const RunRequest& request) {

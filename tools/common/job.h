@@ -11,6 +11,10 @@
 
 namespace spk {
 
+constexpr int kMaxThreads = 1024;
+constexpr int kMaxChips = 1 << 16;
+constexpr int64_t kMaxSeed = std::numeric_limits<int64_t>::max();
+
 using BatchRunner = std::function<Batch(const Image&, const BatchPlan&, Console&)>;
 
 struct RunRequest {
@@ -59,6 +63,8 @@ class Job {
   /// The whole file as if it stood in `load { … }`. The handle must not outlive the job.
   Ref<Handle> load();
 
+  /// Throws unless the image is for the options' target.
+  void requireTarget(const Image& image);
   /// Throws unless the program has such an output.
   void requireOutput(std::string_view name) { outputs_.as<Record>()->at(name); }
   RunResult run(const RunRequest& request);

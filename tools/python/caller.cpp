@@ -6,14 +6,11 @@
 
 #include "runtime/support/stack.h"
 #include "targets/registry.h"
+#include "tools/common/job.h"
 #include "tools/common/stats.h"
-#include "tools/python/values.h"
 
 namespace spk::python {
 namespace {
-
-constexpr int kMaxThreads = 1024;
-constexpr int kMaxChips = 1 << 16;
 
 /// Python only notes a signal, for when its own code next runs. While this lasts, SIGINT interrupts
 /// the console as well. As in Python, it concerns the main thread alone.
@@ -89,7 +86,7 @@ void Caller::print(std::string_view line) {
 }
 
 int64_t numberFrom(py::handle number, std::string_view name, int64_t low, int64_t high) {
-  const int64_t value = PyNumber_AsSsize_t(number.ptr(), nullptr);  // Clips what is huge.
+  const int64_t value = PyNumber_AsSsize_t(number.ptr(), PyExc_OverflowError);
   if (value == -1 && PyErr_Occurred()) {
     PyErr_Clear();
   } else if (value >= low && value <= high) {
@@ -113,7 +110,7 @@ Options optionsFrom(const py::dict& given) {
           target.is_none() ? allTargets().front() : &targetNamed(std::string(py::str(target))),
       .targetOptions = {.approximate = flag("approximate"),
                         .recordAll = flag("check") || flag("report") || flag("record")},
-      .seed = static_cast<uint64_t>(numberFrom(given["seed"], "seed", 0, kNever - 1)),
+      .seed = static_cast<uint64_t>(numberFrom(given["seed"], "seed", 0, kMaxSeed)),
       .threads = static_cast<int>(numberFrom(given["threads"], "threads", 1, kMaxThreads))};
   for (const py::handle folder : given["include"])
     options.libraryFolders.push_back(pathFrom(folder));

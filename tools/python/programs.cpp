@@ -5,6 +5,7 @@
 
 #include "compiler/values/convert.h"
 #include "runtime/support/limits.h"
+#include "tools/common/destinations.h"
 #include "tools/python/caller.h"
 #include "tools/python/networkx.h"
 #include "tools/report/report.h"
@@ -43,10 +44,11 @@ class Opened {
       if (interpreter.activity().blocks == 0) interpreter.givenParams().fields.clear();
     });
     interpreter.givenParams().fields = loans.fieldsOf(params);
-    caller_.perform([&] { summary_ = work().summary(); });
-    if (targetGiven_ && summary_.target != interpreter.options().target->name())
-      throw Error(Fault::Target, "this image was compiled for {}", summary_.target)
-          .at({job_.file()});
+    caller_.perform([&] {
+      const Image& image = work();
+      if (targetGiven_) job_.requireTarget(image);
+      summary_ = image.summary();
+    });
   }
 
   Caller caller_;
@@ -135,9 +137,7 @@ class Compiled : public Opened {
                   "this program runs networks while it is evaluated, so it cannot be one image")
           .at({job_.file()});
     }
-    std::error_code ignored;
-    if (std::filesystem::equivalent(job_.file(), path, ignored))
-      throw Error(Fault::File, "saving would overwrite the program").at({path});
+    checkDestinations({{"saving", path}}, {{"the program", job_.file()}});
     caller_.perform([&] { job_.image().write(path); });
   }
 

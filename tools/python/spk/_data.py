@@ -1,6 +1,7 @@
 """Data on its way to and from a program. No package but NumPy is imported for it."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -59,6 +60,10 @@ def graph(source: Any, weight: str = "weight") -> dict[str, Any]:
         tail, head, length = entries(source)
         return {**record, "vertices": size, "tail": tail, "head": head, "length": length}
 
+    edges = source.edges(data=weight)
+    if weight != "weight" and edges and all(value is None for *_, value in edges):
+        raise ValueError(f"no edge of the graph has the attribute {weight!r}")
+
     nodes = list(source)
     numbered = all(isinstance(node, int | np.integer) for node in nodes)
     if nodes and numbered and max(nodes) - min(nodes) == len(nodes) - 1:
@@ -97,9 +102,13 @@ def plain(data: Any) -> object:
         return np.arange(data.start, data.stop, data.step)
     if is_networkx(data) or is_sparse(data):
         return graph(data)
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
+    if isinstance(data, Mapping):
         return dict(data.items())
-    if data is np.ma.masked:
+    if hasattr(data, "columns"):
+        if repeated := [name for name, count in Counter(data.columns).items() if count > 1]:
+            raise ValueError(f"the table has several columns named {repeated[0]!r}")
+        return {name: data[name] for name in data.columns}
+    if data is np.ma.masked or type(data).__name__ == "NAType":  # The second is pandas.NA.
         return None
     if hasattr(data, "__array__"):
         return _plain_array(np.asanyarray(data))
@@ -107,6 +116,8 @@ def plain(data: Any) -> object:
 
 
 def _plain_array(array: NDArray[Any]) -> object:
+    if array.dtype.names:
+        return {name: array[name] for name in array.dtype.names}
     kind = array.dtype.kind
     if kind not in "biufOUT":
         raise TypeError(f"a program cannot take an array of {array.dtype}")

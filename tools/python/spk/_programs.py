@@ -108,7 +108,7 @@ def compile(
     report: bool = False,
     **options: Unpack[Options],
 ) -> Program:
-    """Compiles a file, a text of several lines, a `Source` or a NetworkX graph; or opens an image.
+    """Compiles a file, a program's text, a `Source` or a NetworkX graph; or opens an image.
 
     `record` keeps each run's spikes: all of them, or those of the neurons that match its patterns.
     `report` keeps what the whole report needs.

@@ -32,12 +32,16 @@ class Graph(Protocol):
 Compilable = PathLike | Source | Graph
 
 
+def _is_text(program: str) -> bool:
+    return "\n" in program or (" = " in program and not os.path.exists(program))
+
+
 def opened(
     program: Compilable, params: Mapping[str, Any] | None
 ) -> tuple[bytes, object, dict[str, Any]]:
     """The path, the content and the params, as the extension takes them."""
     given = dict(params or {})
-    if isinstance(program, str) and "\n" in program:
+    if isinstance(program, str) and _is_text(program):
         program = Source(program)
     if isinstance(program, Source):
         return os.fsencode(program.name), program.text, {**program.params, **given}

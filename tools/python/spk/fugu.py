@@ -132,6 +132,8 @@ class Backend:
         times, nodes = [], []
         for brick in _layer(self._scaffold, "input"):
             for step, neurons in enumerate(brick["brick"]):
+                if len(neurons) == 0:
+                    continue
                 positions = [self._inputs[neuron] for neuron in neurons if neuron in self._inputs]
                 if len(positions) < len(neurons):
                     stray = next(neuron for neuron in neurons if neuron not in self._inputs)
