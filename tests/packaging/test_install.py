@@ -35,6 +35,7 @@ def test_every_option_is_in_the_manual_and_the_completions(prefix, program):
         assert option.replace("-", "\\-") + "\\fR" in page
         assert re.search(rf"'\*?{option}[=+]?\[", zsh)
         assert f" {option.lstrip('-')} " in fish
+    assert f"compdef _{program} {program}" in zsh
 
     def complete(*words):
         script = f"""source "$0"; COMP_WORDS=({program} "$@"); COMP_CWORD=$#
@@ -48,6 +49,16 @@ def test_every_option_is_in_the_manual_and_the_completions(prefix, program):
     assert set(complete("-")) == {"-h", *options}
     assert complete("--target", "=", "l") == complete("--target", "l") == ["loihi"]
     assert complete("--report", "") == complete("a") == []
+
+
+def test_each_library_that_a_wheel_would_bundle_has_its_notice(prefix):
+    notices = {path.read_text() for path in (prefix / "share/spk/notices").glob("lib*")}
+    libraries = set(re.findall(r"(\S+) =>", call("ldd", prefix / "bin/spkrun")))
+    bundled = {name for name in libraries if not re.match(r"lib(c|m|gcc_s|stdc\+\+)\.", name)}
+    assert "libmetis.so.5" in bundled
+    for line in call("dpkg", "--search", *(f"*/{name}" for name in bundled)).splitlines():
+        package = line.split(":")[0]
+        assert Path("/usr/share/doc", package, "copyright").read_text() in notices, package
 
 
 def test_a_program_embeds_the_library(prefix, tmp_path):

@@ -41,6 +41,7 @@ def check_environment(environment, scratch):
     check_programs(environment / "bin", package / "share", scratch)
     assert call(environment / "bin/python", "-c", FROM_PYTHON) == f"{DISTANCES}\n" * 3
     assert (package / "py.typed").exists()
+    assert (package / "share/spk/notices/libmetis-dev").exists()
 
 
 def test_the_deb(made, tmp_path):

@@ -19,7 +19,7 @@ struct Flag {
   std::vector<std::string> choices;
 
   bool takesFolder() const { return value == "DIR"; }
-  bool takesFile() const { return value.ends_with("FILE") || value == "PATH"; }
+  bool takesFile() const { return value.find("FILE") != std::string::npos || value == "PATH"; }
 };
 
 std::vector<Flag> flagsOf(const CLI::App& app) {
@@ -101,8 +101,9 @@ complete -o default -F _{0} {0}
                      app.get_name(), cases, fmt::join(all, " "));
 }
 
+/// It works both from a folder of $fpath and when it is sourced.
 std::string zshCompletion(const CLI::App& app) {
-  std::string script = fmt::format("#compdef {}\n\n_arguments -S \\\n", app.get_name());
+  std::string specs;
   for (const Flag& flag : flagsOf(app)) {
     const std::string help = escaped(flag.help, {{'\'', "'\\''"}, {']', "\\]"}, {':', "\\:"}});
     const std::string action = flag.takesFolder()     ? "_directories"
@@ -110,12 +111,20 @@ std::string zshCompletion(const CLI::App& app) {
                                : flag.choices.empty() ? " "
                                                       : "(" + llvm::join(flag.choices, " ") + ")";
     for (const std::string& name : flag.names) {
-      script += flag.takesValue ? fmt::format("  '*{}{}[{}]:value:{}' \\\n", name,
-                                              name.starts_with("--") ? '=' : '+', help, action)
-                                : fmt::format("  '{}[{}]' \\\n", name, help);
+      specs += flag.takesValue ? fmt::format("    '*{}{}[{}]:value:{}' \\\n", name,
+                                             name.starts_with("--") ? '=' : '+', help, action)
+                               : fmt::format("    '{}[{}]' \\\n", name, help);
     }
   }
-  return script + "  '*:file:_files'\n";
+  return fmt::format(R"(#compdef {0}
+
+_{0}() {{
+  _arguments -S \
+{1}    '*:file:_files'
+}}
+if [[ $funcstack[1] == _{0} ]]; then _{0} "$@"; else compdef _{0} {0}; fi
+)",
+                     app.get_name(), specs);
 }
 
 std::string fishCompletion(const CLI::App& app) {
