@@ -35,9 +35,12 @@ endforeach()
 function(spk_pytest python label)
   file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
   set(environment SPK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  if(label STREQUAL heavy)
+    set(only_if_asked CONFIGURATIONS heavy)
+  endif()
   foreach(suite ${suites})
     add_test(NAME ${suite} COMMAND ${python} -B -m pytest -q -rs -p no:cacheprovider ${suite}
-      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ${only_if_asked})
     # A suite in which something was skipped, and nothing failed, shows as skipped.
     set_tests_properties(${suite} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}"
       SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in ")
@@ -49,7 +52,7 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 spk_pytest(${SYSTEM_PYTHON} cli cli/test_*.py packaging/test_install.py)
 if(SPK_BUILD_PYTHON)
   spk_pytest(${SYSTEM_PYTHON} python python/test_*.py)
-  # Only `./dev test --all` runs these, and it makes their Python.
+  # `./dev test --all` makes their Python, and asks for them with `ctest -C heavy`.
   spk_pytest(${PROJECT_BINARY_DIR}/heavy-python/bin/python heavy
     packaging/test_packages.py whetstone/test_*.py)
 endif()

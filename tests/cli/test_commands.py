@@ -129,6 +129,8 @@ def test_an_image_takes_no_options_for_the_compiler(spk):
     spk.compile(spk.source(DEMO), "--target=truenorth", "-o", "image/")
     assert "compiled already" in spk.error("image", "--chips", 2)
     assert "compiled for truenorth" in spk.error("image", "--target=sim")
+    for part in ("model.conf", "manifest.json"):
+        assert "give the folder" in spk.error(f"image/{part}")
 
 
 def test_verifying_needs_a_chip(spk):

@@ -51,6 +51,12 @@ truenorth::SpikeFormat formatFor(const std::filesystem::path& path) {
 
 bool runsTrueNorthModel(const RunFlags& flags) {
   const std::filesystem::path& file = flags.files.front();
+  if (hasExtension(file, ".conf") ||
+      (file.filename() == "manifest.json" && targetOfImage(absolute(file).parent_path()))) {
+    throw Error(Fault::File, "this is only a part of a TrueNorth model")
+        .at({file})
+        .help("give the folder that spkc wrote, or a model's model.json");
+  }
   if (hasExtension(flags.stimulus, ".sfti") || hasExtension(flags.stimulus, ".sfci")) return true;
   if (!hasExtension(file, ".json")) return false;
   return truenorth::isModelFile(file) || (!flags.stimulus.empty() && !targetOfImage(file));
