@@ -1,5 +1,5 @@
-// The syntax of .spk. The parser sees tokens after compiler/syntax/token_filter.cpp has dropped the
-// line ends that end nothing, and has turned keywords into names wherever they are used as names.
+// The syntax of .spk. The parser sees tokens after compiler/syntax/antlr/token_filter.cpp has
+// dropped the line ends that end nothing, and has turned keywords that are used as names into names.
 grammar Spk;
 
 program: statements EOF;
@@ -28,7 +28,8 @@ statement
     ;
 
 branch: 'if' expression block ('else' (branch | block))?;
-pattern: NAME (',' NAME)* | '[' pattern ']' | '(' pattern ')';
+pattern: part (',' part)*;
+part: NAME | '(' pattern ')' | bracket = '[' pattern ']';
 parameters: '(' (parameter (',' parameter)* ','?)? ')';
 parameter: name = NAME (':' codings += NAME ('|' codings += NAME)*)? ('=' expression)?;
 body: block | '=>' expression;
@@ -72,7 +73,7 @@ atom
     ;
 
 clause: 'for' pattern 'in' operation ('if' operation)?;
-argument: (NAME ':')? expression;
+argument: (NAME ':')? expression clause*;
 subscript: '...' | expression slice? | slice;
 slice: ':' end = expression? (':' stride = expression?)?;
 

@@ -19,18 +19,26 @@ Value full(const Value& shape, const Value& value) {
   return unwrap(result);
 }
 
+Ref<Array> countingTo(double count) {
+  return countingArray({static_cast<int64_t>(std::clamp(count, 0.0, 0x1p62))});
+}
+
 Value arange(Call call) {
   const Value start = call.has(1) ? call[0] : Value(0);
   const Value end = call.has(1) ? call[1] : call[0];
   const Value step = call.has(2) ? call[2] : Value(1);
   using enum ast::Operator;
-  const double count = -toReal(applyBinary(FloorDivide, applyBinary(Subtract, start, end), step));
-  const Ref<Array> counting = countingArray({static_cast<int64_t>(std::clamp(count, 0.0, 0x1p62))});
-  if (!start.integer() || !step.integer() || end.real()) {
-    return applyBinary(Add, start, applyBinary(Multiply, counting, toReal(step)));
+  if (start.real() || end.real() || step.real()) {
+    const double steps = toReal(applyBinary(Divide, applyBinary(Subtract, end, start), step));
+    return applyBinary(Add, start,
+                       applyBinary(Multiply, countingTo(std::ceil(steps)), toReal(step)));
   }
-  for (int64_t& word : counting->words) word = *start.integer() + word * *step.integer();
-  return counting;
+  const int64_t first = toInteger(start);
+  const int64_t stride = toInteger(step);
+  const Ref<Array> result =
+      countingTo(-toReal(applyBinary(FloorDivide, applyBinary(Subtract, first, end), stride)));
+  for (int64_t& word : result->words) word = first + word * stride;
+  return result;
 }
 
 Value range(Call call) {
@@ -48,7 +56,7 @@ Value linspace(Call call) {
   for (int64_t i = 0; i <= last; ++i) {
     result->store(i, i == 0 ? start : i == last ? end : start + (end - start) / last * i);
   }
-  return result;
+  return refusingNan(result, {});
 }
 
 Value eye(Call call) {
@@ -64,8 +72,12 @@ Value indices(Call call) {
   const int64_t size = checkedSize(shape);
   shape.insert(shape.begin(), std::ssize(shape));
   auto result = make<Array>(Dtype::Int, shape);
-  for (int64_t i = 0; i < result->size(); ++i) {
-    result->words[i] = i % size / strides[i / size] % shape[i / size + 1];
+  int64_t* out = result->words.data();
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    for (int64_t done = 0, index = 0; done < size; done += strides[axis]) {
+      out = std::fill_n(out, strides[axis], index);
+      if (++index == shape[axis + 1]) index = 0;
+    }
   }
   return result;
 }
@@ -77,7 +89,12 @@ Value reshape(Call call) {
   for (const Value& extents : call.arguments.drop_front()) shape.append(toShape(extents));
   if (int64_t* free = std::ranges::find(shape, -1); free != shape.end()) {
     *free = 1;
-    *free = array->size() / std::max<int64_t>(1, checkedSize(shape));
+    const int64_t others = std::max<int64_t>(1, checkedSize(shape));
+    if (array->size() % others != 0) {
+      throw Error(Fault::Shape, "cannot divide the {} elements of {} by {}", array->size(),
+                  formatShape(array->shape), others);
+    }
+    *free = array->size() / others;
   }
   return unwrap(array->reshaped(shape));
 }
@@ -91,16 +108,17 @@ Value transpose(Call call) {
   const Ref<Array> array = toArray(call[0]);
   Shape order;
   for (int64_t axis = array->axes(); axis-- > 0;) order.push_back(axis);
-  const Shape given = call.has(1) ? toShape(call[1]) : order;
+  Shape given = call.has(1) ? toShape(call[1]) : order;
+  for (int64_t& axis : given) axis = checkedAxis(axis, array->axes());
   if (!std::ranges::is_permutation(given, order)) {
     throw Error(Fault::Shape, "{} is not an order of {} axes", formatShape(given), array->axes());
   }
   const Shape strides = stridesOf(array->shape);
   Shape shape;
-  std::vector<Buffer<int64_t>> offsets;
+  Offsets offsets;
   for (const int64_t axis : given)
     offsets.push_back(strided(shape.emplace_back(array->shape[axis]), strides[axis]));
-  return unwrap(gather(*array, outerSums(offsets), shape));
+  return unwrap(gather(*array, std::move(offsets), shape));
 }
 
 /// Rebuilds one axis from the positions that `pick(extent)` gives. With no axis, it goes by the
@@ -114,10 +132,10 @@ Ref<Array> alongAxis(const Value& value, const Value& axis,
   shape[split.axis] = std::ssize(picked);
   if (array->axes() == 1) return gather(*array, std::move(picked), shape);
   for (int64_t& position : picked) position *= split.inner;
-  return gather(*array,
-                outerSums({strided(split.outer, split.extent * split.inner), picked,
-                           strided(split.inner, 1)}),
-                shape);
+  return gather(
+      *array,
+      Offsets{strided(split.outer, split.extent * split.inner), picked, strided(split.inner, 1)},
+      shape);
 }
 
 Value repeat(Call call) {

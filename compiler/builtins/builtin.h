@@ -29,11 +29,12 @@ enum class Effect : uint8_t {
   None,        ///< Given a value for each run, it gives one for each run.
   Rearranges,  ///< The same, and it only moves its first argument's elements, so it takes signals.
   Host,        ///< It touches files or the terminal, which a readout may not.
-  Network,
+  Network,     ///< It builds, or serves to build, which a readout may not either.
 };
 
 struct BuiltinDefinition {
-  /// "name(required, optional?)"; "name(...)" for any number; or a bare name for a constant.
+  /// "name(required, optional?)", or a bare name for a constant. "name(..., named?)" takes any
+  /// number by position, and the others come after those.
   std::string_view signature;
   Value (*function)(const BuiltinCall&);
   Effect effect = Effect::None;
@@ -58,9 +59,12 @@ class Builtin : public ObjectOf<Object::Kind::Builtin> {
   std::string_view name() const { return name_; }
   llvm::ArrayRef<ParameterName> parameters() const { return parameters_; }
   bool isConstant() const { return name_ == definition_.signature; }
+  Effect effect() const { return definition_.effect; }
   Value call(Interpreter& interpreter, Arguments arguments) const;
 
  private:
+  llvm::SmallVector<Value, 4> inOrder(Arguments arguments) const;
+
   const BuiltinDefinition& definition_;
   std::string_view name_;
   bool takesAnyNumber_ = false;

@@ -28,7 +28,10 @@ Value length(Call call) {
 
 Value toNumber(const Value& value, Dtype dtype) {
   const auto* text = value.as<String>();
-  if (!text || dtype == Dtype::Bool) return unwrap(toNumbers(value)->converted(dtype));
+  if (dtype == Dtype::Int ? value.integer() != nullptr : dtype == Dtype::Float && value.real())
+    return value;
+  if (!text) return unwrap(toNumbers(value)->converted(dtype));
+  if (dtype == Dtype::Bool) return toTruth(value);
   const llvm::StringRef digits = llvm::StringRef(text->text).trim();
   int64_t integer = 0;
   double real = 0;
@@ -53,7 +56,8 @@ Value formatted(Call call) {
   llvm::StringRef(toString(call[0])).split(pieces, "{}");
   if (pieces.size() != call.arguments.size()) {
     throw Error(Fault::Value, "the pattern has {} places for {} values", pieces.size() - 1,
-                call.arguments.size() - 1);
+                call.arguments.size() - 1)
+        .help("a place is {}, with nothing inside; round(x, digits) shortens a float");
   }
   std::string text = pieces.front().str();
   for (size_t i = 1; i < pieces.size(); ++i) text += plainText(call[i]) + pieces[i].str();
@@ -103,10 +107,9 @@ Value sorted(Call call) {
   return items;
 }
 
-Value indexOf(Call call) {
-  const std::vector<Value> items = itemsOf(call[0]);
-  const auto found = std::ranges::find_if(items, [&](auto& item) { return equal(item, call[1]); });
-  return found == items.end() ? Value() : Value(found - items.begin());
+Value placeOfItem(Call call) {
+  const std::optional<int64_t> place = indexOf(call[0], call[1]);
+  return place ? Value(*place) : Value();
 }
 
 Value keys(Call call) {
@@ -183,7 +186,7 @@ constexpr BuiltinDefinition kDefinitions[] = {
     {"enumerate(sequence)", enumerate},
     {"reversed(sequence)", reversed},
     {"sorted(sequence, key?)", sorted},
-    {"index_of(sequence, item)", indexOf},
+    {"index_of(sequence, item)", placeOfItem},
     {"keys(record)", keys},
     {"record(pairs)", record},
     {"join(separator, items)", join},

@@ -30,9 +30,13 @@ Value toWhole(Call call) {
 
 Value round(Call call) {
   if (!call.has(1)) return toWhole<std::nearbyint>(call);
-  const double scale = std::pow(10.0, toInteger(call[1]));
-  return mapElements(call[0], NoOperation(),
-                     [=](double x) { return std::nearbyint(x * scale) / scale; });
+  // Only powers of ten above 1 are exact.
+  const auto digits = static_cast<double>(toInteger(call[1]));
+  const double scale = std::pow(10.0, std::min(std::abs(digits), 308.0));
+  return mapElements(call[0], NoOperation(), [=](double x) {
+    if (digits < 0) return std::nearbyint(x / scale) * scale;
+    return std::isfinite(x * scale) ? std::nearbyint(x * scale) / scale : x;
+  });
 }
 
 Value lesser(const Value& a, const Value& b) {

@@ -33,6 +33,11 @@ Value reduce(const Array& array, const Value& axis, Dtype dtype, auto combine) {
   return unwrap(result);
 }
 
+Value reduceReals(Call call, auto combine) {
+  const Ref<Array> array = toNumbers(call[0]);
+  return refusingNan(reduce(*array, call[1], Dtype::Float, combine), array);
+}
+
 int64_t addOrNull(int64_t a, int64_t b) {
   return a == kNullInteger || b == kNullInteger ? kNullInteger : checkedAdd(a, b);
 }
@@ -50,7 +55,7 @@ template <auto OnIntegers>
 Value fold(Call call, int64_t identity, auto onReals) {
   const Ref<Array> array = toNumbers(call[0]);
   if (array->dtype == Dtype::Float) {
-    return reduce(*array, call[1], Dtype::Float, [&](const Line& line) {
+    return reduceReals(call, [&](const Line& line) {
       return foldReals(line, static_cast<double>(identity), onReals);
     });
   }
@@ -75,7 +80,7 @@ double meanOf(const Line& line) {
 }
 
 Value spread(Call call, bool takesRoot) {
-  return reduce(*toNumbers(call[0]), call[1], Dtype::Float, [&](const Line& line) {
+  return reduceReals(call, [&](const Line& line) {
     const double mean = meanOf(line);
     const double freedom = static_cast<double>(line.length) - call.realOr(2, 0);
     if (freedom <= 0)
@@ -128,14 +133,17 @@ int64_t extremeInLong(const Line& line, bool highest) {
 
 /// `max(array, axis: k)` as in NumPy, or `max(a, b, …)` as in Python.
 Value extreme(Call call, bool highest) {
-  std::vector<Value> given(call.arguments.begin(), call.arguments.end() - 1);
-  while (given.size() > 1 && given.back().isNull()) given.pop_back();
+  const llvm::ArrayRef<Value> given = call.arguments.drop_back();
+  if (given.empty()) throw Error(Fault::Type, "there is nothing to compare");
+  if (given.size() == 2 && given[0].integer() && given[1].integer() &&
+      call.arguments.back().isNull())
+    return given[(*given[0].integer() < *given[1].integer()) == highest ? 1 : 0];
   if (given.size() > 1 &&
       llvm::any_of(given, [](const Value& v) { return v.as<Array>() || v.as<List>(); })) {
     throw Error(Fault::Type, "several arguments must be single numbers")
         .help("name the axis with 'axis:', or use minimum(…) or maximum(…) on each element");
   }
-  Ref<Array> array = toNumbers(given.size() == 1 ? given.front() : Value(given));
+  Ref<Array> array = toNumbers(given.size() == 1 ? given.front() : Value(given.vec()));
   if (array->dtype == Dtype::Bool) array = array->converted(Dtype::Int);
   const int64_t null =
       array->dtype == Dtype::Float ? std::bit_cast<int64_t>(Array::kNullReal) : kNullInteger;
@@ -172,19 +180,18 @@ Value cumulativeSum(Call call) {
       }
     }
   }
-  return sums;
+  return refusingNan(sums, array);
 }
 
 constexpr BuiltinDefinition kDefinitions[] = {
     {"sum(array, axis?)", [](Call call) { return fold<addOrNull>(call, 0, std::plus<>()); }},
     {"prod(array, axis?)",
      [](Call call) { return fold<multiplyOrNull>(call, 1, std::multiplies<>()); }},
-    {"mean(array, axis?)",
-     [](Call call) { return reduce(*toNumbers(call[0]), call[1], Dtype::Float, meanOf); }},
+    {"mean(array, axis?)", [](Call call) { return reduceReals(call, meanOf); }},
     {"variance(array, axis?, ddof?)", [](Call call) { return spread(call, false); }},
     {"std(array, axis?, ddof?)", [](Call call) { return spread(call, true); }},
-    {"min(a, b?, c?, d?, e?, f?, axis?)", [](Call call) { return extreme(call, false); }},
-    {"max(a, b?, c?, d?, e?, f?, axis?)", [](Call call) { return extreme(call, true); }},
+    {"min(..., axis?)", [](Call call) { return extreme(call, false); }},
+    {"max(..., axis?)", [](Call call) { return extreme(call, true); }},
     {"argmin(array, axis?)", [](Call call) { return placeOfExtreme(call, false); }},
     {"argmax(array, axis?)", [](Call call) { return placeOfExtreme(call, true); }},
     {"any(array, axis?)", [](Call call) { return holds(call, false); }},

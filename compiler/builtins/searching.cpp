@@ -116,7 +116,7 @@ Value bincount(Call call) {
       totals->store(bin, checkedAdd(totals->words[bin], weights.word(i)));
     }
   }
-  return totals;
+  return refusingNan(totals, given);
 }
 
 constexpr BuiltinDefinition kDefinitions[] = {

@@ -114,9 +114,17 @@ void Interpreter::enter(Frame& frame, BoundArguments arguments) {
   const ast::Function& function = frame.closure.function;
   calls_.push_back({&function, blame_});
   for (auto [parameter, argument] : llvm::zip(function.parameters, arguments)) {
-    bindFresh(parameter.binding,
-              argument ? std::move(*argument) : evaluate(*parameter.fallback, frame), frame);
+    bindFresh(parameter.binding, argument ? std::move(*argument) : defaultOf(parameter, frame),
+              frame);
   }
+}
+
+/// With a coding, numbers become a constant signal, as those of an argument do.
+Value Interpreter::defaultOf(const ast::Parameter& parameter, Frame& frame) {
+  Value value = evaluate(*parameter.fallback, frame);
+  if (parameter.codings.empty() || !isConstant(value)) return value;
+  blame_ = parameter.fallback->span;
+  return linker_.recode(value, parameter.codings.front());
 }
 
 void Interpreter::leave() {
@@ -222,13 +230,15 @@ void Interpreter::bindFresh(const ast::Binding& binding, Value value, Frame& fra
 
 void Interpreter::unpack(const ast::Pattern& pattern, Value value, Frame& frame,
                          void (*bind)(const ast::Binding&, Value, Frame&)) {
-  if (pattern.size() == 1) return bind(pattern.front(), std::move(value), frame);
-  blame_ = {pattern.front().span.file, pattern.front().span.begin, pattern.back().span.end};
+  if (pattern.parts.empty()) return bind(pattern.binding, std::move(value), frame);
+  blame_ = pattern.binding.span;
   std::vector<Value> items = itemsOf(value);
-  if (items.size() != pattern.size()) {
-    throw Error(Fault::Shape, "there are {} names for {} values", pattern.size(), items.size());
+  if (items.size() != pattern.parts.size()) {
+    throw Error(Fault::Shape, "there are {} names for {} values", pattern.parts.size(),
+                items.size());
   }
-  for (auto [binding, item] : llvm::zip(pattern, items)) bind(binding, std::move(item), frame);
+  for (auto [part, item] : llvm::zip(pattern.parts, items))
+    unpack(part, std::move(item), frame, bind);
 }
 
 }  // namespace spk

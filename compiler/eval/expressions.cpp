@@ -146,6 +146,10 @@ Value Interpreter::evaluate(const ast::Call& node, Span span, Frame& frame) {
     // `x.f(…)` is `f(x, …)` for a built-in `f`, unless `x` has members of its own.
     blame_ = method->nameSpan;
     const Ref<Builtin> builtin = callee.as<Record>() ? nullptr : builtinNamed(method->name);
+    if (builtin && node.isStatement && builtin->effect() != Effect::Host) {
+      throw Error(Fault::Type, "'{}' changes nothing, and its result is never used", method->name)
+          .help(fmt::format("write 'x = x.{}(…)'", method->name));
+    }
     if (builtin) arguments = Arguments(callee);
     callee = builtin ? Value(builtin) : memberOf(*this, callee, method->name);
   }
@@ -191,6 +195,12 @@ Value Interpreter::index(const Value& container, llvm::ArrayRef<Subscript> subsc
     return linker_.selection(signal,
                              make<Array>(Dtype::Int, picked.shape, std::move(picked.positions)));
   }
+  const auto dependsOnRun = [](const Subscript& subscript) {
+    return std::holds_alternative<Value>(subscript) && std::get<Value>(subscript).as<PerRun>();
+  };
+  if (!container.as<PerRun>() && llvm::none_of(subscripts, dependsOnRun))
+    return indexed(container, subscripts);
+
   llvm::SmallVector<Value, 4> operands = {container};
   for (const Subscript& subscript : subscripts) {
     operands.push_back(std::holds_alternative<Value>(subscript) ? std::get<Value>(subscript)

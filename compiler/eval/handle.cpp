@@ -3,6 +3,7 @@
 #include "compiler/eval/interpreter.h"
 #include "compiler/passes/inputs.h"
 #include "compiler/results/results.h"
+#include "compiler/results/stats.h"
 #include "compiler/scaffold/deferred.h"
 #include "compiler/values/broadcast.h"
 #include "runtime/session/batch.h"
@@ -81,19 +82,13 @@ Value Handle::call(std::string_view method, Arguments arguments) {
   return {};
 }
 
-Value Handle::member(const std::string& name) const {
-  const RunStats stats = session_.stats();
-  const ImageSummary summary = image_->summary();
-  return Record({{"neurons", stats.neurons},
-                 {"synapses", stats.synapses},
-                 {"steps", stats.steps},
-                 {"spikes", stats.spikes},
-                 {"target", summary.target},
-                 {"cores", summary.cores},
-                 {"time_scale", summary.timeScale},
-                 {"chip_seconds", stats.chip ? Value(stats.chip->seconds) : Value()},
-                 {"chip_joules", stats.chip ? Value(stats.chip->joules) : Value()}})
-      .at(name);
+Value Handle::member(std::string_view name) const {
+  Record members({{"chip_seconds", {}}, {"chip_joules", {}}});  // Null on the simulator.
+  // Both count neurons and synapses, and the run does so in the source's terms.
+  for (const Value& stats : {statsOf(image_->summary()), statsOf(session_.stats())}) {
+    for (const auto& [field, value] : stats.as<Record>()->fields) members.set(field, value);
+  }
+  return members.at(name);
 }
 
 void Handle::reset() {

@@ -25,7 +25,7 @@ class Handle : public ObjectOf<Object::Kind::Handle> {
   RunStats stats() const { return session_.stats(); }
   const Image& image() const { return *image_; }
   Value call(std::string_view method, Arguments arguments);
-  Value member(const std::string& name) const;
+  Value member(std::string_view name) const;
 
  private:
   Value run(Arguments arguments);

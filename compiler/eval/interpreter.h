@@ -88,6 +88,7 @@ class Interpreter final : public Evaluator {
   void tracing(llvm::function_ref<void()> work);
   Error traced(Error error) const;
   void enter(Frame& frame, BoundArguments arguments);
+  Value defaultOf(const ast::Parameter& parameter, Frame& frame);
   void leave();
   Value callClosure(const Closure& closure, Arguments arguments);
   Ref<Closure> close(const ast::Function& function, Frame& frame);

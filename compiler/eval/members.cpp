@@ -36,24 +36,26 @@ std::optional<Value> signalMember(Linker& linker, Signal& signal, std::string_vi
 
 }  // namespace
 
-Value memberOf(Interpreter& interpreter, const Value& object, const std::string& name) {
+Value memberOf(Interpreter& interpreter, const Value& object, std::string_view name) {
   if (auto* record = object.as<Record>()) return record->at(name);
   if (const auto* handle = object.as<Handle>()) return handle->member(name);
   if (name == "T") return interpreter.call(interpreter.builtinNamed("transpose"), {object});
 
+  auto* signal = object.as<Signal>();
+  if (!signal && !object.isNumber() && !object.as<Array>() && !object.as<List>())
+    throw typeError(fmt::format("something with a '{}'", name), object);
+  std::optional<Value> value = signal ? signalMember(interpreter.linker(), *signal, name)
+                                      : shapeMember(toArray(object)->shape, name);
+  if (value) return std::move(*value);
+
   std::vector<std::string> known = {"shape", "size", "ndim", "T"};
-  std::optional<Value> value;
-  if (auto* signal = object.as<Signal>()) {
-    value = signalMember(interpreter.linker(), *signal, name);
+  if (signal) {
     known.insert(known.end(), {"max", "min", "bits", "nullable", "excess", "neurons", "coding",
                                "start", "steps", "done"});
-  } else if (object.isNumber() || object.as<Array>() || object.as<List>()) {
-    value = shapeMember(toArray(object)->shape, name);
-  } else {
-    throw typeError(fmt::format("something with a '{}'", name), object);
   }
-  if (value) return *value;
-  throw Error(Fault::Name, "there is no '{}' in this {}", name, typeNameOf(object))
+  const std::string_view type = typeNameOf(object);
+  throw Error(Fault::Name, "there is no '{}' in {} {}", name, type == "neurons" ? "these" : "this",
+              type)
       .help(suggestName(name, known));
 }
 

@@ -7,6 +7,6 @@ namespace spk {
 class Interpreter;
 
 /// `object.name`
-Value memberOf(Interpreter& interpreter, const Value& object, const std::string& name);
+Value memberOf(Interpreter& interpreter, const Value& object, std::string_view name);
 
 }  // namespace spk

@@ -153,16 +153,16 @@ Ref<Closure> Interpreter::restoreFunction(const Location& where, std::string_vie
                                           const std::vector<std::string>& names) {
   // An outer function declares the captures. The blank lines put the text back on its own line.
   const ast::Function* function = &compile(
-      {where.file, fmt::format("fn({}) =>{}{}", llvm::join(names, ", "),
+      {where.file, fmt::format("let _ = fn({}) =>{}{}", llvm::join(names, ", "),
                                std::string(std::clamp(where.line - 1, 0, 1'000'000), '\n'), text)},
       Tests::Skip);
   for (int level = 0; level < 2; ++level) {
     const auto& statements = function->body.statements;
-    const auto* evaluation =
-        statements.size() == 1 ? std::get_if<ast::Evaluation>(&statements[0].node) : nullptr;
+    const auto* declared =
+        statements.size() == 1 ? std::get_if<ast::Declaration>(&statements[0].node) : nullptr;
     const auto* returned =
         statements.size() == 1 ? std::get_if<ast::Return>(&statements[0].node) : nullptr;
-    const ast::Expr* expr = evaluation ? evaluation->value.get()
+    const ast::Expr* expr = declared   ? declared->value.get()
                             : returned ? returned->value.get()
                                        : nullptr;
     const auto* lambda = expr ? std::get_if<ast::Lambda>(&expr->node) : nullptr;

@@ -37,6 +37,19 @@ Value arrayParam(const Value& data) {
   return array->axes() == 0 ? array->reshaped({1}) : array;
 }
 
+bool defaultsToRows(const ast::Param& param) {
+  const auto* list = param.fallback ? std::get_if<ast::ListOf>(&param.fallback->node) : nullptr;
+  return list && !list->items.empty() && std::holds_alternative<ast::ListOf>(list->items[0]->node);
+}
+
+/// A file gives a vector as one row or one column.
+Value dataFor(const ast::Param& param, const std::string& text) {
+  Value data = dataFromText(text);
+  const auto* table = data.as<Array>();
+  const bool isVector = table && table->axes() == 2 && llvm::is_contained(table->shape, 1);
+  return isVector && !defaultsToRows(param) ? table->reshaped({table->size()}) : data;
+}
+
 std::optional<Value> truthIn(llvm::StringRef text) {
   const std::string word = text.trim().lower();
   if (word == "true" || word == "yes" || word == "1") return true;
@@ -63,10 +76,10 @@ Value paramFromText(const ast::Param& param, const std::string& text) {
     case Type::String: return text;
     case Type::File: return pathValue(text);
     case Type::List: {
-      const Value data = dataFromText(text);
+      const Value data = dataFor(param, text);
       return data.as<List>() || data.as<Array>() ? itemsOf(data) : std::vector{data};
     }
-    case Type::Array: return arrayParam(dataFromText(text));
+    case Type::Array: return arrayParam(dataFor(param, text));
     default: break;
   }
   if (auto value = param.type == Type::Bool ? truthIn(text) : numberIn(text, param.type))

@@ -16,6 +16,14 @@ bool passes(const Value& condition) {
   return !llvm::is_contained(array->converted(Dtype::Bool)->words, 0);
 }
 
+/// To an array, `+=` would add the item to each element.
+void checkAppendsTo(const Value& target) {
+  const Value& first = target.as<PerRun>() ? target.as<PerRun>()->values.front() : target;
+  if (first.as<List>()) return;
+  Error error = typeError("a list to append to", first);
+  throw first.as<Array>() ? error.help("make one with list(…), or use concatenate(…)") : error;
+}
+
 }  // namespace
 
 Interpreter::Flow Interpreter::execute(const ast::Block& block, Frame& frame) {
@@ -146,6 +154,10 @@ Value& Interpreter::placeOf(const ast::Expr& target, Frame& frame) {
 void Interpreter::update(Value& place, std::optional<ast::Operator> op, Value value) {
   if (op == ast::Operator::Add && place.as<List>() && value.as<List>()) {
     llvm::append_range(place.own<List>().items, value.as<List>()->items);
+  } else if (op == ast::Operator::Add && place.as<String>() && value.as<String>()) {
+    String& string = place.own<String>();
+    string.text += toString(value);
+    string.isAscii &= value.as<String>()->isAscii;
   } else {
     place = op ? binary(*op, place, value) : std::move(value);
   }
@@ -158,8 +170,9 @@ void Interpreter::execute(const ast::Assignment& node, Span span, Frame& frame) 
       element ? subscriptsOf(*element, frame) : llvm::SmallVector<Subscript, 3>();
   Value& place = placeOf(element ? *element->object : *node.target, frame);
   blame_ = span;
-  if (!element) return update(place, node.op, std::move(value));
-  if (Value* item = placeIn(place, subscripts)) return update(*item, node.op, std::move(value));
+  Value* whole = element ? placeIn(place, subscripts) : &place;
+  if (node.appends) checkAppendsTo(whole ? *whole : indexed(place, subscripts));
+  if (whole) return update(*whole, node.op, std::move(value));
   assignIndexed(place, subscripts,
                 node.op ? binary(*node.op, indexed(place, subscripts), value) : value);
 }

@@ -199,6 +199,7 @@ void Flattener::feedJunctions() {
         feed(first + wire.to, first + wire.from, grid.ticksIn(wire.delay), wire.weight);
     });
   }
+  terms_.reserve(feeds_.size());
 }
 
 void Flattener::addSynapses(const Placement& placement) {
@@ -308,7 +309,7 @@ void Flattener::addPlasticity(const Placement& placement, llvm::ArrayRef<Synapse
 void Flattener::addStops() {
   Manifest& manifest = program.manifest;
   if (top_.stopAfter) {
-    const double ticks = std::ceil(*top_.stopAfter * static_cast<double>(grid.ticksPerStep()));
+    const double ticks = grid.ticksBefore(*top_.stopAfter);
     manifest.stopAfter = ticks < 0x1p62 ? static_cast<Tick>(ticks) : kNever - 1;
   }
   for (const Placement& placement : placements_) {

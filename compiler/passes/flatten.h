@@ -116,9 +116,9 @@ class Flattener {
   bool spendsWires_;
   std::vector<Placement> placements_;
   Buffer<uint32_t> numbers_;  ///< For each node its neuron, or kFirstJunction + its junction.
-  std::vector<Junction> junctions_;
-  std::vector<Feed> feeds_;
-  std::vector<Term> terms_;
+  Buffer<Junction> junctions_;
+  Buffer<Feed> feeds_;
+  Buffer<Term> terms_;
   Term self_{};
   NeuronId origin_ = kNoNeuron;
   std::vector<const Population*> runDependent_;

@@ -14,7 +14,8 @@ void mergeParallelPaths(llvm::SmallVectorImpl<Term>& terms) {
   const auto pathOf = [](const Term& term) { return std::pair(term.neuron, term.lag); };
   const auto isWhole = [](const Term& term) { return term.weight == std::floor(term.weight); };
   if (terms.size() < 2 || !std::ranges::all_of(terms, isWhole)) return;
-  std::ranges::sort(terms, std::greater(), pathOf);
+  if (!std::ranges::is_sorted(terms, std::greater(), pathOf))
+    std::ranges::sort(terms, std::greater(), pathOf);
   Term* last = terms.begin();
   for (const Term& term : llvm::drop_begin(terms)) {
     if (pathOf(term) == pathOf(*last)) {
@@ -41,7 +42,7 @@ llvm::ArrayRef<Term> Flattener::termsBehind(uint32_t node) {
   }
   Junction& junction = junctions_[numbers_[node] - kFirstJunction];
   if (junction.state != Junction::State::Resolved) resolve(junction);
-  return llvm::makeArrayRef(terms_).slice(junction.firstTerm, junction.terms);
+  return {terms_.data() + junction.firstTerm, junction.terms};
 }
 
 void Flattener::resolve(Junction& junction) {
@@ -50,7 +51,7 @@ void Flattener::resolve(Junction& junction) {
   }
   checkStack();
   junction.state = Junction::State::Resolving;
-  llvm::SmallVector<Term, 2> terms;
+  llvm::SmallVector<Term, 4> terms;
   for (uint32_t next = junction.lastFeed; next != kNoNode; next = feeds_[next].previous) {
     const Feed& wire = feeds_[next];
     for (const Term& term : llvm::reverse(termsOf(wire.from))) {

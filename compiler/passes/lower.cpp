@@ -45,11 +45,10 @@ class ProbeMaker {
     }
     for (const Output& output : circuit.outputs) {
       span_ = output.span;
-      mapLeaves(output.value, [&](const Value& leaf) {
+      forEachLeaf(output.value, [&](const Value& leaf) {
         const auto* signal = leaf.as<Signal>();
         if (signal && signal->owner == circuit.id)
           into.push_back({path + output.name, probeOf(signal->wirings.front(), first, start)});
-        return Value();
       });
     }
     for (const Instance& instance : circuit.instances) {

@@ -74,6 +74,13 @@ Tick TimeGrid::convert(double steps) {
   return ticks;
 }
 
+// As floats, 0.07 × 100 is a little above 7.
+double TimeGrid::ticksBefore(double steps) const {
+  const double ticks = steps * static_cast<double>(ticksPerStep_);
+  const double nearest = std::round(ticks);
+  return std::abs(ticks - nearest) <= kTolerance * ticks ? nearest : std::ceil(ticks);
+}
+
 void checkFitsFineGrid(const Program& program, const Location& cause) {
   const Network& network = program.network;
   const auto check = [&](const Neuron& neuron, NeuronId id) {

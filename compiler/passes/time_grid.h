@@ -21,6 +21,8 @@ class TimeGrid {
     const auto whole = static_cast<int64_t>(std::min(steps, kLongest));
     return ticksPerStep_ == 1 && steps == static_cast<double>(whole) ? whole : convert(steps);
   }
+  /// How many ticks come before a time, which need not be on the grid.
+  double ticksBefore(double steps) const;
   Tick ticksPerStep() const { return ticksPerStep_; }
 
  private:

@@ -43,6 +43,15 @@ Value stacked(std::vector<Value> values) {
   return even ? Value(toArray(std::move(values))) : Value(std::move(values));
 }
 
+void checkIsData(const Value& output, Span readout) {
+  forEachLeaf(output, [&](const Value& leaf) {
+    const auto* array = leaf.as<Array>();
+    if (array ? !array->holdsNeurons() : !leaf.object() || leaf.as<String>()) return;
+    Error error = typeError("data from this readout", leaf).at(readout.location());
+    throw array ? error.help("observe them, as in times(x) or count(x)") : error;
+  });
+}
+
 class Results {
  public:
   Results(Interpreter& interpreter, const Manifest& manifest,
@@ -53,17 +62,22 @@ class Results {
         decoded_(runs.size() * manifest.probes.size()) {}
 
   Value of(const std::string& name, const Value& output, Unfinished unfinished) {
-    cutShort_ = nullptr;
     const Known first = inRun(output, 0);
     Value result = first.value;
+    const Probe* cutShort = first.cutShort;
     if (first.varies && manifest_.runs > 1) {
       std::vector<Value> each = {first.value};
-      for (size_t run = 1; run < runs_.size(); ++run) each.push_back(inRun(output, run).value);
+      for (size_t run = 1; run < runs_.size(); ++run) {
+        const Known known = inRun(output, run);
+        each.push_back(known.value);
+        if (!cutShort) cutShort = known.cutShort;
+      }
       result = std::move(each);
     }
-    if (cutShort_ && unfinished == Unfinished::Surprising) {
+    if (first.readout.file) checkIsData(result, first.readout);
+    if (cutShort && unfinished == Unfinished::Surprising) {
       interpreter_.console().warn(
-          {manifest_.origins[cutShort_->location],
+          {manifest_.origins[cutShort->location],
            fmt::format("the run ended before the window of '{}' did, so it is null", name)});
     }
     return result;
@@ -72,8 +86,9 @@ class Results {
  private:
   struct Known {
     Value value;
-    bool varies = false;   ///< It depends on the run.
-    bool missing = false;  ///< It depends on a window that was cut short.
+    bool varies = false;              ///< It depends on the run.
+    const Probe* cutShort = nullptr;  ///< A window that it depends on, and that did not end.
+    Span readout;                     ///< One that it holds the result of.
   };
 
   Known inRun(const Value& value, size_t run) {
@@ -82,7 +97,8 @@ class Results {
                     if (!leaf.as<Deferred>() && !leaf.as<PerRun>()) return std::nullopt;
                     const Known part = resolve(leaf, run);
                     whole.varies |= part.varies;
-                    whole.missing |= part.missing;
+                    if (part.cutShort) whole.cutShort = part.cutShort;
+                    if (part.readout.file) whole.readout = part.readout;
                     return part.value;
                   }).rewrite(value);
     return whole;
@@ -104,14 +120,14 @@ class Results {
     Reading& reading = runs_[run][index];
     std::optional<Value>& value = decoded_[run * manifest_.probes.size() + index];
     if (!value) value = valueOf(reading, manifest_.probes[index], manifest_.ticksPerStep);
-    if (reading.cutShort) cutShort_ = &manifest_.probes[index];
-    return {*value, true, reading.cutShort};
+    return {*value, true, reading.cutShort ? &manifest_.probes[index] : nullptr};
   }
 
   Known compute(const Deferred::Computation& readout, size_t run) {
     Known known = inRun(std::vector{readout.function, readout.arguments}, run);
     const std::vector<Value> parts = itemsOf(known.value);
-    known.value = known.missing ? Value() : interpreter_.runReadout(parts[0], parts[1]);
+    known.value = known.cutShort ? Value() : interpreter_.runReadout(parts[0], parts[1]);
+    if (const auto* closure = parts[0].as<Closure>()) known.readout = closure->function.span;
     return known;
   }
 
@@ -121,9 +137,10 @@ class Results {
     for (size_t run = 0; run < runs_.size(); ++run) {
       const Known known = inRun(inner, run);
       values.push_back(known.value);
-      all.missing |= known.missing;
+      if (known.cutShort) all.cutShort = known.cutShort;
+      all.readout = known.readout;
     }
-    if (!all.missing) all.value = stacked(std::move(values));
+    if (!all.cutShort) all.value = stacked(std::move(values));
     return all;
   }
 
@@ -132,7 +149,6 @@ class Results {
   llvm::MutableArrayRef<std::vector<Reading>> runs_;
   std::vector<std::optional<Value>> decoded_;
   std::map<std::pair<const Object*, size_t>, Known> computed_;
-  const Probe* cutShort_ = nullptr;
 };
 
 }  // namespace
@@ -161,7 +177,17 @@ Value resultsOf(Interpreter& interpreter, const Value& outputs, const Manifest& 
                 llvm::MutableArrayRef<std::vector<Reading>> runs, Unfinished unfinished) {
   Results results(interpreter, manifest, runs);
   Record::Fields fields = outputs.as<Record>()->fields;
-  for (auto& [name, value] : fields) value = results.of(name, value, unfinished);
+  for (auto& [name, value] : fields) {
+    try {
+      value = results.of(name, value, unfinished);
+    } catch (const Error& error) {
+      // A readout need not make sense of half a run, and the rest must still be kept.
+      if (!interpreter.console().interrupted()) throw;
+      interpreter.console().warn(
+          {error.where(), fmt::format("the run was interrupted, so '{}' is null", name)});
+      value = {};
+    }
+  }
   return recordOf(std::move(fields));
 }
 

@@ -59,10 +59,10 @@ class Rewriter {
   Value rewriteClosure(const Value& value);
 
   Replace replace_;
-  llvm::DenseMap<const Object*, Value> done_;
-  std::vector<Value> seen_;          ///< Keeps the addresses in `done_` from being used again.
-  std::vector<const Object*> open_;  ///< The closures that are being rewritten.
-  size_t closuresMetAgain_ = 0;      ///< While open. Each closes a ring.
+  llvm::SmallDenseMap<const Object*, Value> done_;
+  llvm::SmallVector<Value, 2> seen_;  ///< Keeps the addresses in `done_` from being used again.
+  std::vector<const Object*> open_;   ///< The closures that are being rewritten.
+  size_t closuresMetAgain_ = 0;       ///< While open. Each closes a ring.
 };
 
 }  // namespace spk

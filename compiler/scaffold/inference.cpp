@@ -23,10 +23,8 @@ int depthOf(const Signal& signal) {
 
 bool givesOnlySignals(const Circuit& circuit) {
   bool only = true;
-  mapLeaves(resultOf(circuit), [&](const Value& leaf) {
-    only &= leaf.as<Signal>() && !leaf.as<Signal>()->excess;
-    return Value();
-  });
+  forEachLeaf(resultOf(circuit),
+              [&](const Value& leaf) { only &= leaf.as<Signal>() && !leaf.as<Signal>()->excess; });
   return only;
 }
 
@@ -90,6 +88,7 @@ Value Linker::call(const Brick& brick, const Arguments& arguments) {
   const auto call = std::make_shared<PendingCall>();
   call->name = circuit().nextCallName(brick.bodies.front()->function.name);
   call->span = evaluator_.blame();
+  call->choices.reserve(brick.bodies.size());
   Objections objections;
   for (const Ref<Closure>& body : brick.bodies) {
     Variant variant;
@@ -267,10 +266,10 @@ Value Linker::commit(PendingCall& call, size_t output, std::optional<Coding> wan
     bestCost = cost;
   }
   Value result = place(std::move(best->variant), call.name, call.span);
-  return mapLeaves(result, [&](const Value& leaf) {
+  forEachLeaf(result, [&](const Value& leaf) {
     if (const auto* signal = leaf.as<Signal>()) call.results.push_back(signal->wirings.front());
-    return leaf;
   });
+  return result;
 }
 
 const Wiring& Linker::settle(Signal& signal, std::optional<Coding> wanted) {

@@ -20,10 +20,9 @@ std::string describe(const Instance::Link& link) {
 }
 
 void forEachSignal(const Output& output, llvm::function_ref<void(const Wiring&)> visit) {
-  mapLeaves(output.value, [&](const Value& leaf) {
+  forEachLeaf(output.value, [&](const Value& leaf) {
     const auto* signal = leaf.as<Signal>();
     if (signal && !signal->wirings.empty()) visit(signal->wirings.front());
-    return Value();
   });
 }
 

@@ -92,7 +92,10 @@ void setParameter(Circuit& circuit, Population& population, const Parameter& par
     return;
   }
   const Ref<Array> numbers = numbersFor(parameter, value);
-  circuit.restless |= wakesByItself(parameter, *numbers);
+  // What counts of a tunable is what it may become.
+  const auto* tunable = value.as<TunableValue>();
+  circuit.restless |= wakesByItself(
+      parameter, tunable ? *arrayOf(std::array{tunable->min, tunable->max}) : *numbers);
   if (numbers->size() == 1) {
     population.common.*parameter.field = numbers->real(0);
   } else {

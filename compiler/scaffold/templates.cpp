@@ -1,5 +1,8 @@
 #include "compiler/scaffold/templates.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <algorithm>
 
 #include "compiler/scaffold/linker.h"
@@ -13,13 +16,8 @@ namespace {
 /// Larger arrays are told apart by their address.
 constexpr int64_t kLargestComparedArray = 256;
 
-bool isConstant(const Value& value) {
-  if (const auto* list = value.as<List>()) {
-    const auto isElement = [](const Value& item) { return item.isNull() || isConstant(item); };
-    return !list->items.empty() && std::ranges::all_of(list->items, isElement);
-  }
-  return value.isNumber() || (value.as<Array>() && !value.as<Array>()->holdsNeurons());
-}
+/// Each level lengthens the names of all the neurons inside it.
+constexpr int kMaxBrickNesting = 1000;
 
 /// Bytes that are equal only if the body would build the same circuit.
 class Fingerprint {
@@ -37,12 +35,12 @@ class Fingerprint {
     }
   }
 
-  std::string bytes;
+  llvm::SmallString<256> bytes;
 
  private:
   void append(const auto&... parts) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): an address is one of the things compared.
-    (bytes.append(reinterpret_cast<const char*>(&parts), sizeof(parts)), ...);
+    (bytes.append(llvm::StringRef(reinterpret_cast<const char*>(&parts), sizeof(parts))), ...);
   }
   void appendAll(const auto& sequence) {
     append(sequence.size());
@@ -113,24 +111,29 @@ Variant Templates::prepare(Ref<Closure> body, BoundArguments arguments) const {
 }
 
 std::shared_ptr<const Circuit> Templates::circuitFor(const Variant& variant, int64_t neuronBudget) {
-  Fingerprint key(variant);
+  const Fingerprint key(variant);
   if (const auto known = known_.find(key.bytes); known != known_.end())
     return known->second.circuit;
   const uint64_t generation = generation_;
   std::shared_ptr<const Circuit> circuit = build(variant, neuronBudget);
   if (generation == generation_) {
-    known_.emplace(std::move(key.bytes), Entry{{variant.body, variant.skeleton}, circuit});
+    known_.try_emplace(key.bytes, Entry{{variant.body, variant.skeleton}, circuit});
   }
   return circuit;
 }
 
 void Templates::forget() {
   ++generation_;
-  if (!known_.empty()) known_ = {};
+  if (!known_.empty()) known_ = llvm::StringMap<Entry>();
 }
 
 std::shared_ptr<const Circuit> Templates::build(const Variant& variant, int64_t neuronBudget) {
   const ast::Function& function = variant.body->function;
+  if (depth_ == kMaxBrickNesting) {
+    throw Error(Fault::Run, "bricks nest more than {} deep", kMaxBrickNesting)
+        .help("does this recursion end?");
+  }
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
   auto circuit = std::make_shared<Circuit>(&function, neuronBudget);
   const Linker::Inside building(linker_, circuit.get());
 
@@ -174,12 +177,19 @@ Value resultOf(const Circuit& circuit) {
 std::vector<const Signal*> signalsOf(const Circuit& circuit) {
   std::vector<const Signal*> signals;
   for (const Output& output : circuit.outputs) {
-    mapLeaves(output.value, [&](const Value& leaf) {
+    forEachLeaf(output.value, [&](const Value& leaf) {
       if (const auto* signal = leaf.as<Signal>()) signals.push_back(signal);
-      return Value();
     });
   }
   return signals;
+}
+
+bool isConstant(const Value& value) {
+  if (const auto* list = value.as<List>()) {
+    const auto isElement = [](const Value& item) { return item.isNull() || isConstant(item); };
+    return !list->items.empty() && std::ranges::all_of(list->items, isElement);
+  }
+  return value.isNumber() || (value.as<Array>() && !value.as<Array>()->holdsNeurons());
 }
 
 SignalType typeOfConstant(const Array& values) {

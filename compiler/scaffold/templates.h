@@ -2,8 +2,6 @@
 // and on the types of its signals. Each such circuit is built once, and placed as often as needed.
 #pragma once
 
-#include <unordered_map>
-
 #include "compiler/scaffold/signal.h"
 #include "compiler/values/functions.h"
 
@@ -51,8 +49,9 @@ class Templates {
 
   Linker& linker_;
   Value hole_ = make<Cell>();
-  std::unordered_map<std::string, Entry> known_;
+  llvm::StringMap<Entry> known_;
   uint64_t generation_ = 0;
+  int depth_ = 0;  ///< The bodies that are being built.
 };
 
 /// What a call of the brick gives: its one output, or a record of them.
@@ -60,7 +59,8 @@ Value resultOf(const Circuit& circuit);
 /// The signals in that, in order.
 std::vector<const Signal*> signalsOf(const Circuit& circuit);
 
-/// The type of a constant that is given where a signal is expected.
+/// Whether it is numbers, which become a constant where a signal is expected.
+bool isConstant(const Value& value);
 SignalType typeOfConstant(const Array& values);
 
 }  // namespace spk

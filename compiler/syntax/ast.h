@@ -70,8 +70,11 @@ struct Binding {
   const Variable* variable = nullptr;
 };
 
-/// Several names take a sequence apart.
-using Pattern = std::vector<Binding>;
+/// One name, or parts that take a sequence apart.
+struct Pattern {
+  Binding binding;  ///< With parts, only its span is set.
+  std::vector<Pattern> parts;
+};
 
 struct Block {
   std::vector<Statement> statements;
@@ -135,6 +138,7 @@ struct Conditional {
 struct Call {
   ExprPtr callee;
   std::vector<Field> arguments;
+  bool isStatement = false;  ///< Its result is dropped.
 };
 struct Subscript {
   enum class Kind : uint8_t { Index, Slice, Ellipsis };
@@ -255,6 +259,7 @@ struct Assignment {
   ExprPtr target;
   std::optional<Operator> op;
   ExprPtr value;
+  bool appends = false;  ///< `list.append(item)`, which stands here as `list += [item]`.
 };
 struct Evaluation {
   ExprPtr value;

@@ -126,42 +126,40 @@ class Formatter {
 };
 
 /// The comments at the ends of consecutive lines start in one column, if they all fit.
-int commentColumn(llvm::ArrayRef<Line> lines, size_t at) {
-  const auto hasBoth = [&](size_t i) {
-    return i < lines.size() && !lines[i].code.empty() && !lines[i].comment.empty();
-  };
-  const auto ownColumn = [&](size_t i) {
-    return lines[i].indent + widthOf(lines[i].code) + kCommentGap;
-  };
-  size_t first = at;
-  while (hasBoth(first - 1)) --first;
-  int column = 0;
-  int longest = 0;
-  for (size_t i = first; hasBoth(i); ++i) {
-    column = std::max(column, ownColumn(i));
-    longest = std::max(longest, widthOf(lines[i].comment));
+void alignComments(std::vector<Line>& lines) {
+  const auto hasBoth = [](const Line& line) { return !line.code.empty() && !line.comment.empty(); };
+  const auto endOfCode = [](const Line& line) { return line.indent + widthOf(line.code); };
+  for (auto first = lines.begin();
+       (first = std::find_if(first, lines.end(), hasBoth)) != lines.end();) {
+    const auto run = llvm::make_range(first, std::find_if_not(first, lines.end(), hasBoth));
+    int column = 0;
+    int longest = 0;
+    for (const Line& line : run) {
+      column = std::max(column, endOfCode(line) + kCommentGap);
+      longest = std::max(longest, widthOf(line.comment));
+    }
+    for (Line& line : run)
+      line.code.append(column + longest <= kLineWidth ? column - endOfCode(line) : kCommentGap,
+                       ' ');
+    first = run.end();
   }
-  return column + longest <= kLineWidth ? column : ownColumn(at);
 }
 
 }  // namespace
 
 std::string formatted(const SourceFile& file) {
   parse(file, Tests::Keep);
-  const std::vector<Line> lines = Formatter().layOut(file);
+  std::vector<Line> lines = Formatter().layOut(file);
+  alignComments(lines);
   std::string out;
   bool blankDue = false;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const Line& line = lines[i];
+  for (const Line& line : lines) {
     if (line.blank()) {
       blankDue = !out.empty() && !out.ends_with("{\n");
       continue;
     }
     if (std::exchange(blankDue, false) && !line.code.starts_with('}')) out += '\n';
-    std::string text = std::string(line.indent, ' ') + line.code;
-    if (!line.code.empty() && !line.comment.empty())
-      text.append(commentColumn(lines, i) - widthOf(text), ' ');
-    out += text + line.comment + '\n';
+    out += std::string(line.indent, ' ') + line.code + line.comment + '\n';
   }
   return out;
 }

@@ -19,6 +19,8 @@ int64_t integerAt(Span span) {
   const int base = digits.starts_with("0x") ? 16 : digits.starts_with("0b") ? 2 : 10;
   int64_t value = 0;
   const char* first = digits.data() + (base == 10 ? 0 : 2);
+  if (first == digits.data() + digits.size())
+    throw Error(Fault::Syntax, "this integer has no digits").at(span.location());
   if (std::from_chars(first, digits.data() + digits.size(), value, base).ec != std::errc()) {
     throw Error(Fault::Value, "this integer does not fit in 64 bits").at(span.location());
   }

@@ -28,10 +28,21 @@ struct Context {
 struct Scope {
   Context* context;
   Scope* outer;
-  llvm::StringMap<Variable*> names;
+  llvm::StringMap<Variable*> names;  ///< Null for one that an observer must not use.
   std::vector<const Variable*> variables;
   llvm::StringSet<> params;
+  llvm::StringSet<> outputs;
 };
+
+/// Whether an expression may stand as a statement. Any other is a slip that would go unnoticed.
+bool mayAct(const Expr& expr) {
+  if (const auto* member = std::get_if<Member>(&expr.node)) return mayAct(*member->object);
+  if (const auto* binary = std::get_if<Binary>(&expr.node))
+    return (binary->op == Operator::And || binary->op == Operator::Or) && mayAct(*binary->right);
+  if (const auto* choice = std::get_if<Conditional>(&expr.node))
+    return mayAct(*choice->then) || mayAct(*choice->otherwise);
+  return std::holds_alternative<Call>(expr.node) || std::holds_alternative<NetworkBlock>(expr.node);
+}
 
 class Resolver {
  public:
@@ -78,7 +89,8 @@ class Resolver {
   }
 
   void declare(Pattern& pattern, bool assignable = false) {
-    for (Binding& binding : pattern) declare(binding, assignable);
+    if (pattern.parts.empty()) declare(pattern.binding, assignable);
+    for (Pattern& part : pattern.parts) declare(part, assignable);
   }
 
   /// Definitions are declared first and resolved last, so they can use anything in their block.
@@ -121,6 +133,13 @@ class Resolver {
     return scope;
   }
 
+  static Variable& variableIn(const Scope& scope, const std::string& name, Span use) {
+    if (Variable* variable = scope.names.lookup(name)) return *variable;
+    throw Error(Fault::Name, "an observer cannot use '{}', which exists only after the run", name)
+        .at(use.location())
+        .help("observe the neurons before the readout, as in 'let counts = count(cells)'");
+  }
+
   /// Threads the variable through each function between its owner and `user`.
   static Reference reach(Context& user, const Context& owner, Variable& variable,
                          const std::string* member) {
@@ -139,31 +158,30 @@ class Resolver {
 
   void resolveName(Name& name, Span span, const std::string* member = nullptr) {
     if (const Scope* scope = scopeOf(name.name)) {
-      name.reference = reach(context(), *scope->context, *scope->names.lookup(name.name), member);
+      name.reference =
+          reach(context(), *scope->context, variableIn(*scope, name.name, span), member);
       return;
     }
     const auto builtin = std::ranges::find(builtins_, name.name);
-    if (builtin == builtins_.end()) throw unknownName(name.name, span);
+    if (builtin == builtins_.end()) throw unknownName(name.name, span, member != nullptr);
     name.builtin = static_cast<int>(builtin - builtins_.begin());
   }
 
-  Error unknownName(const std::string& name, Span span) const {
-    if (hoistingFrom_ && llvm::any_of(hoistingFrom_->variables,
-                                      [&](const auto& local) { return local->name == name; })) {
-      return Error(Fault::Name, "an observer cannot use '{}', which exists only after the run",
-                   name)
-          .at(span.location())
-          .help("observe the neurons before the readout, as in 'let counts = count(cells)'");
-    }
+  Error unknownName(const std::string& name, Span span, bool hasMember) const {
+    Error error = Error(Fault::Name, "unknown name '{}'", name).at(span.location());
+    if (name == "None") return error.help("write 'null'");
     std::vector<std::string> candidates;
     for (const Scope* scope = scope_; scope; scope = scope->outer) {
+      if (scope->outputs.contains(name))
+        return error.help("an output is not a variable: give the value a name with 'let' first");
       for (const auto& entry : scope->names) candidates.push_back(entry.getKey().str());
     }
     llvm::append_range(candidates, builtins_);
     llvm::append_range(candidates, std::array{"true", "false", "null"});
-    return Error(Fault::Name, "unknown name '{}'", name)
-        .at(span.location())
-        .help(name == "None" ? "write 'null'" : suggestName(name, candidates));
+    const std::string suggestion = suggestName(name, candidates);
+    return error.help(suggestion.empty() && hasMember
+                          ? fmt::format("a module must be imported, as in 'import std.{}'", name)
+                          : suggestion);
   }
 
   // Readouts
@@ -184,11 +202,13 @@ class Resolver {
         argument.value = makeReadout(argument.span, std::move(argument.value));
       }
     }
-    Scope* outside = scope_;
-    while (outside->context != from.outer) outside = outside->outer;
+    // The readout's own names still hide those outside it.
+    Scope barrier{from.outer, scope_};
+    for (; barrier.outer->context != from.outer; barrier.outer = barrier.outer->outer) {
+      for (const auto& entry : barrier.outer->names) barrier.names[entry.getKey()] = nullptr;
+    }
     {
-      const llvm::SaveAndRestore left(scope_, outside);
-      const llvm::SaveAndRestore hoisting(hoistingFrom_, &function);
+      const llvm::SaveAndRestore left(scope_, &barrier);
       visit(expr);
     }
     from.readout->observers.push_back(std::move(expr));
@@ -294,12 +314,26 @@ class Resolver {
   void visit(Definition& /*node*/) {}
   void visit(Import& node) { declare(node.binding); }
   void visit(Assert& node) { visitAll(node.condition, node.message); }
-  void visit(Evaluation& node) { visit(node.value); }
   void visit(Connect& node) { visitAll(node.from, node.to, node.fields); }
-  void visit(Output& node) { visit(node.value); }
   void visit(Stop& node) { visit(node.value); }
   void visit(Runs& node) { visit(node.count); }
   void visit(Test& node) { resolveFunction(*node.function); }
+  void visit(Evaluation& node) {
+    const bool acts = mayAct(*node.value);
+    visit(node.value);
+    if (acts) return;
+    const std::string_view text = node.value->span.text();
+    throw Error(Fault::Syntax, "this value is never used")
+        .at(node.value->span.location())
+        .help(text.starts_with('{') ? "settings start on the line of their statement"
+              : text.starts_with('+') || text.starts_with('-')
+                  ? "to go on with the line before, end that line with the operator"
+                  : "give it to 'let', 'output' or 'return'");
+  }
+  void visit(Output& node) {
+    visit(node.value);
+    scope_->outputs.insert(node.name);
+  }
   void visit(Declaration& node) {
     visit(node.value);
     declare(node.pattern, node.assignable);
@@ -367,7 +401,7 @@ class Resolver {
           .at(target.span.location())
           .help(fmt::format("write 'let {0} = …', or 'var {0} = …' if it changes", name->name));
     }
-    const Variable& variable = *scope->names.lookup(name->name);
+    const Variable& variable = variableIn(*scope, name->name, target.span);
     if (!variable.assignable) {
       throw Error(Fault::Name, "'{}' cannot change", name->name)
           .at(target.span.location())
@@ -383,7 +417,6 @@ class Resolver {
   const std::vector<std::string>& builtins_;
   Scope* scope_ = nullptr;
   Span at_;
-  Function* hoistingFrom_ = nullptr;
 };
 
 }  // namespace

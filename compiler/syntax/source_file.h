@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/support/error.h"
 
@@ -12,6 +13,7 @@ struct SourceFile {
   std::string path;
   std::string text;
   bool inStdlib = false;  ///< Messages point past such a file, at what the user wrote.
+  mutable std::vector<uint32_t> lineStarts;  ///< Empty until a span is located.
 };
 
 /// A stretch of source. It is cheap to copy, and must not outlive its file.
@@ -21,9 +23,7 @@ struct Span {
   uint32_t end = 0;
 
   std::string_view text() const { return std::string_view(file->text).substr(begin, end - begin); }
-  Location location() const {
-    return file ? Location::in(file->path, file->text, begin, end - begin) : Location();
-  }
+  Location location() const;
   auto operator<=>(const Span&) const = default;
 };
 

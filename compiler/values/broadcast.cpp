@@ -1,7 +1,5 @@
 #include "compiler/values/broadcast.h"
 
-#include <span>
-
 namespace spk {
 namespace {
 
@@ -11,7 +9,50 @@ void checkBroadcastsTo(const Shape& from, const Shape& to) {
               formatShape(to));
 }
 
+/// `valueAt` each of the outer sums, in one pass over the result.
+Buffer<int64_t> atOuterSums(Offsets offsets, auto valueAt) {
+  int64_t base = 0;
+  std::erase_if(offsets, [&](const Buffer<int64_t>& axis) {
+    if (axis.size() == 1) base += axis.front();
+    return axis.size() == 1;
+  });
+  if (offsets.empty()) return {valueAt(base)};
+  Buffer<int64_t> last = std::move(offsets.back());
+  offsets.pop_back();
+  if (offsets.empty()) {
+    setEach(last, [=, at = last.data()](size_t i) { return valueAt(base + at[i]); });
+    return last;
+  }
+  const Buffer<int64_t> rows = outerSums(std::move(offsets));
+  Buffer<int64_t> result(checkedSize({std::ssize(rows), std::ssize(last)}));
+  if (result.empty()) return result;
+  forEachStretch(result.size(), [&](size_t begin, size_t end) {
+    int64_t* out = &result[begin];
+    for (size_t row = begin / last.size(), column = begin % last.size(); begin < end; column = 0) {
+      const size_t count = std::min(last.size() - column, end - begin);
+      const int64_t start = base + rows[row++];
+      for (const int64_t offset : llvm::makeArrayRef(&last[column], count))
+        *out++ = valueAt(start + offset);
+      begin += count;
+    }
+  });
+  return result;
+}
+
+bool holdsNull(const Array& array) {
+  return std::cmp_less(findFirst(array.size(), [&](int64_t i) { return array.isNull(i); }),
+                       array.size());
+}
+
 }  // namespace
+
+Value refusingNan(Value result, llvm::ArrayRef<Ref<Array>> operands) {
+  const auto* array = result.as<Array>();
+  const bool holdsNan = array ? array->dtype == Dtype::Float && holdsNull(*array) : result.isNull();
+  if (holdsNan && llvm::none_of(operands, [](auto& operand) { return holdsNull(*operand); }))
+    detail::refuseNan();
+  return result;
+}
 
 void detail::refuseNan() { throw Error(Fault::Value, "the result is not a number (NaN)"); }
 void detail::refuseOverflow() {
@@ -33,22 +74,8 @@ Shape broadcastShapes(const Shape& a, const Shape& b) {
   return result;
 }
 
-Buffer<int64_t> outerSums(llvm::ArrayRef<Buffer<int64_t>> offsets, int64_t base) {
-  Buffer<int64_t> sums = {base};
-  for (const Buffer<int64_t>& axis : offsets) {
-    Buffer<int64_t> longer(checkedSize({std::ssize(sums), std::ssize(axis)}));
-    forEachStretch(longer.size(), [&](size_t begin, size_t end) {
-      for (size_t next = begin; next < end;) {
-        const int64_t sum = sums[next / axis.size()];
-        const size_t first = next % axis.size();
-        const auto part = std::span(axis).subspan(first, std::min(axis.size() - first, end - next));
-        for (int64_t* out = &longer[next]; const int64_t offset : part) *out++ = sum + offset;
-        next += part.size();
-      }
-    });
-    sums = std::move(longer);
-  }
-  return sums;
+Buffer<int64_t> outerSums(Offsets offsets) {
+  return atOuterSums(std::move(offsets), std::identity());
 }
 
 Buffer<int64_t> strided(int64_t count, int64_t stride) {
@@ -64,10 +91,17 @@ Shape stridesOf(const Shape& shape) {
 }
 
 Ref<Array> gather(const Array& array, Buffer<int64_t> positions, Shape shape) {
+  Offsets offsets;
+  offsets.push_back(std::move(positions));
+  return gather(array, std::move(offsets), std::move(shape));
+}
+
+Ref<Array> gather(const Array& array, Offsets offsets, Shape shape) {
   checkedSize(shape);
-  setEach(positions,
-          [from = array.words.data(), at = positions.data()](size_t i) { return from[at[i]]; });
-  auto result = make<Array>(array.dtype, std::move(shape), std::move(positions));
+  auto result =
+      make<Array>(array.dtype, std::move(shape),
+                  atOuterSums(std::move(offsets),
+                              [from = array.words.data()](int64_t at) { return from[at]; }));
   result->owner = array.owner;
   return result;
 }
@@ -78,20 +112,21 @@ Ref<Array> broadcastTo(const Ref<Array>& array, const Shape& shape) {
   checkedSize(shape);
   const Shape strides = stridesOf(array->shape);
   const int64_t added = std::ssize(shape) - array->axes();
-  std::vector<Buffer<int64_t>> offsets;
+  Offsets offsets;
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     const bool repeats = axis < added || array->shape[axis - added] == 1;
     offsets.push_back(strided(shape[axis], repeats ? 0 : strides[axis - added]));
   }
-  return gather(*array, outerSums(offsets), shape);
+  return gather(*array, std::move(offsets), shape);
 }
 
 Broadcast::Broadcast(const Ref<Array>& array, const Shape& shape)
-    : array_(array->size() == 1 ? array : broadcastTo(array, shape)),
+    : array_(array->size() == 1 || array->size() == sizeOf(shape) ? array
+                                                                  : broadcastTo(array, shape)),
       words_(array_->words.data()),
       step_(array->size() == 1 ? 0 : 1),
       holdsReals_(array->dtype == Dtype::Float) {
-  if (step_ == 0) checkBroadcastsTo(array->shape, shape);
+  if (array_ == array && array->shape != shape) checkBroadcastsTo(array->shape, shape);
 }
 
 }  // namespace spk

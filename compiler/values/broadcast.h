@@ -8,13 +8,18 @@ namespace spk {
 
 Shape broadcastShapes(const Shape& a, const Shape& b);
 
-/// The elements at `offsets[0][i] + offsets[1][j] + …`, for every i, j, … in row-major order.
-Buffer<int64_t> outerSums(llvm::ArrayRef<Buffer<int64_t>> offsets, int64_t base = 0);
+/// For each axis of a result, how far along an array each of its places lies.
+using Offsets = std::vector<Buffer<int64_t>>;
+
+/// `offsets[0][i] + offsets[1][j] + …`, for every i, j, … in row-major order.
+Buffer<int64_t> outerSums(Offsets offsets);
 /// `count` offsets that are `stride` apart.
 Buffer<int64_t> strided(int64_t count, int64_t stride);
 Shape stridesOf(const Shape& shape);
 /// The elements at `positions`, in the given shape.
 Ref<Array> gather(const Array& array, Buffer<int64_t> positions, Shape shape);
+/// The elements at the `outerSums`.
+Ref<Array> gather(const Array& array, Offsets offsets, Shape shape);
 Ref<Array> broadcastTo(const Ref<Array>& array, const Shape& shape);
 
 /// An array seen in a larger shape. A single element is not copied out.
@@ -36,6 +41,9 @@ class Broadcast {
   int64_t step_;
   bool holdsReals_;
 };
+
+/// Among floats NaN stands for null, so a result may hold one only if an operand does.
+Value refusingNan(Value result, llvm::ArrayRef<Ref<Array>> operands);
 
 /// A number as an array stores it.
 inline int64_t wordOf(double real) { return std::bit_cast<int64_t>(real); }
@@ -84,6 +92,12 @@ Value fill(const Shape& shape, IsNull isNull, Compute compute) {
 
 template <typename OnIntegers, typename OnReals>
 Value mapElements(const Value& value, OnIntegers onIntegers, OnReals onReals) {
+  if constexpr (!std::same_as<OnIntegers, NoOperation>) {
+    if (value.integer()) return detail::checked(onIntegers(*value.integer()));
+  }
+  if constexpr (!std::same_as<OnReals, NoOperation>) {
+    if (value.real() || value.integer()) return detail::checked(onReals(toReal(value)));
+  }
   const Ref<Array> a = toNumbers(value);
   const auto isNull = [&](int64_t i) { return a->isNull(i); };
   if constexpr (!std::same_as<OnIntegers, NoOperation>) {
@@ -109,7 +123,7 @@ Value combineElements(const Value& left, const Value& right, OnIntegers onIntege
     }
   }
   if constexpr (kOnReals) {
-    if (left.isNumber() && right.isNumber() && (left.real() || right.real())) {
+    if (left.isNumber() && right.isNumber() && (!kOnIntegers || left.real() || right.real())) {
       return detail::checked(onReals(toReal(left), toReal(right)));
     }
   }

@@ -39,6 +39,10 @@ BoundArguments bindArguments(std::string_view callee, llvm::ArrayRef<ParameterNa
 }
 
 BoundArguments bindArguments(const ast::Function& function, Arguments arguments) {
+  if (arguments.values.size() == function.parameters.size() && arguments.arePositional()) {
+    return {std::move_iterator(arguments.values.begin()),
+            std::move_iterator(arguments.values.end())};
+  }
   llvm::SmallVector<ParameterName, 8> parameters;
   for (const ast::Parameter& parameter : function.parameters) {
     parameters.push_back({parameter.binding.name, parameter.fallback == nullptr});

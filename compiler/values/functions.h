@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "compiler/syntax/ast.h"
@@ -34,6 +35,9 @@ struct Arguments {
   Arguments() = default;
   Arguments(llvm::ArrayRef<Value> positional)
       : values(positional.begin(), positional.end()), names(positional.size()) {}
+  bool arePositional() const {
+    return std::ranges::all_of(names, [](std::string_view name) { return name.empty(); });
+  }
 
   llvm::SmallVector<Value, 4> values;
   llvm::SmallVector<std::string_view, 4> names;  ///< Empty for one given by position.

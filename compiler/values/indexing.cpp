@@ -46,7 +46,8 @@ class Selector {
  public:
   explicit Selector(const Shape& shape) : shape_(shape), strides_(stridesOf(shape)) {}
 
-  Selection run(llvm::ArrayRef<Subscript> subscripts) {
+  /// The shape of what is picked, and where that lies.
+  std::pair<Shape, Offsets> run(llvm::ArrayRef<Subscript> subscripts) {
     std::vector<Ref<Array>> arrays;
     int64_t unnamed = std::ssize(shape_);
     for (const Subscript& subscript : subscripts) {
@@ -116,7 +117,7 @@ class Selector {
     group_ = toArray(combineElements(group_, offsets, std::plus<int64_t>(), NoOperation()));
   }
 
-  Selection finish() {
+  std::pair<Shape, Offsets> finish() {
     Shape shape;
     for (const Buffer<int64_t>& axis : offsets_) shape.push_back(std::ssize(axis));
     if (group_) {
@@ -124,13 +125,13 @@ class Selector {
       offsets_.insert(offsets_.begin() + groupAt_, std::move(group_->words));
     }
     checkedSize(shape);
-    return {shape, offsets_.size() == 1 ? std::move(offsets_.front()) : outerSums(offsets_)};
+    return {shape, std::move(offsets_)};
   }
 
   const Shape& shape_;
   Shape strides_;
   size_t axis_ = 0;
-  std::vector<Buffer<int64_t>> offsets_;
+  Offsets offsets_;
   Ref<Array> group_;
   size_t groupAt_ = 0;
 };
@@ -161,6 +162,24 @@ Value indexedItems(const std::vector<Value>& items, const Subscript& subscript) 
   return picked;
 }
 
+std::string indexedCharacters(const String& string, const Subscript& subscript) {
+  std::string text;
+  if (string.isAscii) {
+    for (const int64_t at : select({std::ssize(string.text)}, subscript).positions)
+      text += string.text[at];
+    return text;
+  }
+  const auto characters = charactersOf(string.text);
+  for (const int64_t at : select({std::ssize(characters)}, subscript).positions)
+    text += characters[at];
+  return text;
+}
+
+bool isInteger(const Subscript& subscript) {
+  const auto* value = std::get_if<Value>(&subscript);
+  return value && value->integer();
+}
+
 /// Whether a list can take these subscripts without becoming an array.
 bool picksItems(llvm::ArrayRef<Subscript> subscripts) {
   const auto* value = std::get_if<Value>(&subscripts.front());
@@ -170,29 +189,30 @@ bool picksItems(llvm::ArrayRef<Subscript> subscripts) {
 }  // namespace
 
 Selection select(const Shape& shape, llvm::ArrayRef<Subscript> subscripts) {
-  return Selector(shape).run(subscripts);
+  auto [picked, offsets] = Selector(shape).run(subscripts);
+  return {std::move(picked), outerSums(std::move(offsets))};
 }
 
 Value indexed(const Value& container, llvm::ArrayRef<Subscript> subscripts) {
   if (const auto* list = container.as<List>()) {
-    if (auto at = singlePosition({std::ssize(list->items)}, subscripts)) return list->items[*at];
+    if (llvm::all_of(subscripts, isInteger)) {
+      const int64_t index = toInteger(std::get<Value>(subscripts.front()));
+      const Value& item = list->items[checkedIndex(index, std::ssize(list->items))];
+      if (subscripts.size() == 1) return item;
+      if (item.as<List>() || item.as<Array>()) return indexed(item, subscripts.drop_front());
+    }
     if (picksItems(subscripts)) return indexedItems(list->items, subscripts.front());
   } else if (auto* record = container.as<Record>()) {
     return record->at(keyOf(subscripts));
   } else if (container.as<String>() && picksItems(subscripts)) {
-    std::string text;
-    const auto characters = charactersOf(toString(container));
-    for (const int64_t at : select({std::ssize(characters)}, subscripts).positions) {
-      text += characters[at];
-    }
-    return text;
+    return indexedCharacters(*container.as<String>(), subscripts.front());
   } else if (!container.as<Array>()) {
     throw typeError("something to index", container);
   }
   const Ref<Array> array = toArray(container);
   if (const auto position = singlePosition(array->shape, subscripts)) return array->at(*position);
-  Selection selection = select(array->shape, subscripts);
-  return unwrap(gather(*array, std::move(selection.positions), selection.shape));
+  auto [shape, offsets] = Selector(array->shape).run(subscripts);
+  return unwrap(gather(*array, std::move(offsets), std::move(shape)));
 }
 
 Value* placeIn(Value& container, llvm::ArrayRef<Subscript> subscripts) {
@@ -216,9 +236,11 @@ void assignIndexed(Value& container, llvm::ArrayRef<Subscript> subscripts, const
   if (array.owner != given->owner) throw Error(Fault::Type, "cannot mix these neurons and values");
   array.readFrom = nullptr;
 
-  const auto position = singlePosition(array.shape, subscripts);
-  const Selection selection =
-      position ? Selection{{}, {*position}} : select(array.shape, subscripts);
+  if (const auto position = singlePosition(array.shape, subscripts)) {
+    array.words[*position] = Broadcast(given->converted(array.dtype), {}).word(0);
+    return;
+  }
+  const Selection selection = select(array.shape, subscripts);
   const Broadcast source(given->converted(array.dtype), selection.shape);
   for (int64_t i = 0; i < std::ssize(selection.positions); ++i) {
     array.words[selection.positions[i]] = source.word(i);
@@ -228,7 +250,8 @@ void assignIndexed(Value& container, llvm::ArrayRef<Subscript> subscripts, const
 int64_t lengthOf(const Value& sequence) {
   if (const auto* list = sequence.as<List>()) return std::ssize(list->items);
   if (const auto* record = sequence.as<Record>()) return std::ssize(record->fields);
-  if (const auto* string = sequence.as<String>()) return std::ssize(charactersOf(string->text));
+  if (const auto* string = sequence.as<String>())
+    return string->isAscii ? std::ssize(string->text) : std::ssize(charactersOf(string->text));
   const auto* array = sequence.as<Array>();
   if (!array) throw typeError("a list, an array, a string or a record", sequence);
   if (array->shape.empty()) throw Error(Fault::Shape, "a single neuron has no length");

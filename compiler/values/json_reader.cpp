@@ -33,10 +33,10 @@ struct ValueBuilder {
   bool EndArray(size_t count) { return push(pop(count)); }
   bool EndObject(size_t count) {
     const std::vector<Value> parts = pop(2 * count);
-    Record::Fields fields;
-    for (size_t i = 0; i < count; ++i)
-      fields.emplace_back(toString(parts[2 * i]), parts[2 * i + 1]);
-    return push(recordOf(std::move(fields)));
+    auto record = make<Record>();
+    record->fields.reserve(count);
+    for (size_t i = 0; i < count; ++i) record->set(toString(parts[2 * i]), parts[2 * i + 1]);
+    return push(record);
   }
   // NOLINTEND(readability-identifier-naming)
 

@@ -46,8 +46,8 @@ Value power(const Value& left, const Value& right) {
     if (exponent < 0) checkDivisor(base);
     return std::pow(base, exponent);
   };
-  const Ref<Array> exponents = toNumbers(right);
-  if (std::ranges::any_of(exponents->words, [](int64_t word) { return word < 0; })) {
+  const auto isNegative = [](int64_t word) { return word < 0 && word != kNullInteger; };
+  if (right.integer() ? *right.integer() < 0 : llvm::any_of(toNumbers(right)->words, isNegative)) {
     return combineElements(left, right, NoOperation(), onReals);
   }
   return combineElements(left, right, integerPower, onReals);
@@ -98,7 +98,7 @@ Value matrixProduct(const Value& left, const Value& right) {
       }
     }
   }
-  return unwrap(product);
+  return refusingNan(unwrap(product), {x, y});
 }
 
 bool isNumberArray(const Value& value) {
@@ -142,7 +142,10 @@ bool contains(const Value& container, const Value& item) {
   if (const auto* string = container.as<String>()) {
     return string->text.find(toString(item)) != std::string::npos;
   }
-  return std::ranges::any_of(itemsOf(container), [&](auto& other) { return equal(other, item); });
+  // As in NumPy, a number is looked for throughout an array.
+  const auto* array = container.as<Array>();
+  const bool flattens = array && array->axes() > 1 && !item.object();
+  return indexOf(flattens ? array->reshaped({array->size()}) : container, item).has_value();
 }
 
 Value repeated(const Value& sequence, int64_t times) {
@@ -216,6 +219,16 @@ bool beforeAt(const Value& a, const Value& b, int depth) {
 bool equal(const Value& a, const Value& b) { return equalAt(a, b, 0); }
 bool before(const Value& a, const Value& b) { return beforeAt(a, b, 0); }
 
+std::optional<int64_t> indexOf(const Value& sequence, const Value& item) {
+  const auto* array = sequence.as<Array>();
+  const auto* list = sequence.as<List>();
+  if (!array && !list) return indexOf(itemsOf(sequence), item);
+  for (int64_t i = 0, length = lengthOf(sequence); i < length; ++i) {
+    if (list ? equal(list->items[i], item) : equal(rowOf(*array, i), item)) return i;
+  }
+  return std::nullopt;
+}
+
 Value applyUnary(Operator op, const Value& operand) {
   switch (op) {
     case Operator::Not:
@@ -247,7 +260,9 @@ Value applyBinary(Operator op, const Value& left, const Value& right) {
     case Operator::MatrixMultiply: return matrixProduct(left, right);
     case Operator::ShiftLeft:
       return combine(
-          [](int64_t a, int64_t b) { return checkedMultiply(a, integerPower(2, checkedShift(b))); },
+          [](int64_t a, int64_t b) {
+            return checkedShift(b) == 0 || a == 0 ? a : checkedMultiply(a, integerPower(2, b));
+          },
           NoOperation());
     case Operator::ShiftRight:
       return combine(

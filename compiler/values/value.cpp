@@ -1,5 +1,7 @@
 #include "compiler/values/value.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "compiler/values/array.h"
@@ -21,6 +23,17 @@ Value mapLeavesAt(const Value& value, llvm::function_ref<Value(const Value&)> re
     return recordOf(std::move(fields));
   }
   return replace(value);
+}
+
+void forEachLeafAt(const Value& value, llvm::function_ref<void(const Value&)> visit, int depth) {
+  checkNesting(depth);
+  if (const auto* list = value.as<List>()) {
+    for (const Value& item : list->items) forEachLeafAt(item, visit, depth + 1);
+  } else if (const auto* record = value.as<Record>()) {
+    for (const auto& [name, field] : record->fields) forEachLeafAt(field, visit, depth + 1);
+  } else {
+    visit(value);
+  }
 }
 
 std::string adviceFor(const Value& found) {
@@ -57,9 +70,18 @@ void Object::destroy() const {
 Value::Value(std::string text) : Value(make<String>(std::move(text))) {}
 Value::Value(std::vector<Value> items) : Value(make<List>(std::move(items))) {}
 
+String::String(std::string text) : text(std::move(text)), isAscii(llvm::isASCII(this->text)) {}
+
 Value* Record::find(std::string_view name) {
-  const auto field = std::ranges::find(fields, name, &Fields::value_type::first);
-  return field == fields.end() ? nullptr : &field->second;
+  constexpr size_t kMostSearched = 16;
+  if (fields.size() <= kMostSearched) {
+    const auto field = std::ranges::find(fields, name, &Fields::value_type::first);
+    return field == fields.end() ? nullptr : &field->second;
+  }
+  for (; indexed_ < fields.size(); ++indexed_)
+    positions_.try_emplace(fields[indexed_].first, indexed_);
+  const auto position = positions_.find(name);
+  return position == positions_.end() ? nullptr : &fields[position->second].second;
 }
 
 Value& Record::at(std::string_view name) {
@@ -94,6 +116,10 @@ Value forEachRun(llvm::ArrayRef<Value> operands,
 
 Value mapLeaves(const Value& value, llvm::function_ref<Value(const Value&)> replace) {
   return mapLeavesAt(value, replace, 0);
+}
+
+void forEachLeaf(const Value& value, llvm::function_ref<void(const Value&)> visit) {
+  forEachLeafAt(value, visit, 0);
 }
 
 std::string_view typeNameOf(const Value& value) {

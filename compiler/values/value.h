@@ -4,6 +4,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <cstdint>
 #include <string>
@@ -114,8 +115,9 @@ class Value {
 };
 
 struct String : ObjectOf<Object::Kind::String> {
-  explicit String(std::string text) : text(std::move(text)) {}
+  explicit String(std::string text);
   std::string text;
+  bool isAscii;         ///< Then its characters are its bytes.
   bool isPath = false;  ///< A `file` param: it is relative to the working folder already.
 };
 
@@ -133,7 +135,12 @@ struct Record : ObjectOf<Object::Kind::Record> {
   Value& at(std::string_view name);
   void set(std::string_view name, Value value);
 
-  Fields fields;
+  Fields fields;  ///< Once `find` has been called, they may be added to but not renamed.
+
+ private:
+  /// Of the first `indexed_` fields. Only a large record has any.
+  llvm::StringMap<size_t> positions_;
+  size_t indexed_ = 0;
 };
 
 inline Value recordOf(Record::Fields fields) { return make<Record>(std::move(fields)); }
@@ -149,6 +156,8 @@ Value forEachRun(llvm::ArrayRef<Value> operands,
 
 /// The same lists and records, with `replace` applied to everything else in them.
 Value mapLeaves(const Value& value, llvm::function_ref<Value(const Value&)> replace);
+/// Visits what `mapLeaves` would replace.
+void forEachLeaf(const Value& value, llvm::function_ref<void(const Value&)> visit);
 
 /// "int", "list", "neurons"…
 std::string_view typeNameOf(const Value& value);

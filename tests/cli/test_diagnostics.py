@@ -9,12 +9,6 @@ from tools import ROOT
 
 BRICK = "brick f(x: binary_l) { output y = x }\n"
 CELL = "population cell[3]\n"
-# A sanitizer's larger frames fill the stack before calls reach their limit.
-TOO_DEEP = (
-    "nests too deeply"
-    if os.environ.get("SPK_SANITIZE", "").startswith("address")
-    else "nest more than"
-)
 
 CASES = [
     ("let x = 1 +\n»let y = 2", "syntax", "expected an expression, found 'let'"),
@@ -26,11 +20,19 @@ CASES = [
     ('let x = »"abc', "syntax", "does not end"),
     ("let »é = 1", "syntax", "unexpected character 'é'"),
     ("if 1 »= 1 { }", "syntax", "compare with '=='"),
+    ("let x = true &»& false", "syntax", "write 'and' or 'or'"),
+    ("»// a comment", "syntax", "starts with '#'"),
+    ("let x = 1\n  »+ 2", "syntax", "end that line with the operator"),
+    ("population a\n»{ threshold: 1 }", "syntax", "on the line of their statement"),
+    ("fn twice(x) { »2 * x }", "syntax", "'return'"),
     ("»break", "syntax", "outside a loop"),
     ("let x = " + "(" * 200 + "»" + "(" * 9800 + ")" * 10000, "limit", "nest more than 200"),
     ("let x = " + "-" * 9998 + "»" + "-" * 50000 + "1", "limit", "operators in a row"),
     ("let threshold = 1\nlet y = »treshold", "name", "did you mean 'threshold'?"),
     ("fn never_called() => »missing", "name", "unknown name 'missing'"),
+    ("let x = »arith.add(1, 2)", "name", "import std.arith"),
+    ("output total = 1\noutput y = »total + 1", "name", "not a variable"),
+    (CELL + "let i = 0\nlet n = readout [count(cell[»i]) for i in [1]]", "name", "after the run"),
     ("let x = 1\n»x = 2", "name", "cannot change"),
     ("let x = 1\nlet »x = 2", "name", "already defined"),
     ("let r = {alpha: 1}\nlet y = r.»alpa", "name", "did you mean 'alpha'?"),
@@ -42,17 +44,24 @@ CASES = [
     ('let x = »1 + "a"', "type", "expected numbers, found a string"),
     (CELL + "output n = »count(cell) + 1", "type", "put 'readout' in front"),
     ("input x = value(1)\noutput y = »x + 1", "type", "std.arith"),
+    ("var a = range(3)\n»a.append(5)", "type", "a list to append to"),
+    ("var a = [2, 1]\na.»sort()", "type", "x = x.sort("),
+    ("population a { initial: 1 }\noutput x = readout »[a]", "type", "times(x) or count(x)"),
     ("»output f = fn() => 1", "type", "expected data"),
     ('output y = readout »read_text("a")', "type", "a readout cannot use"),
     ("let x = »arange(2) + arange(3)", "shape", "[2] and [3] do not broadcast"),
     (CELL + "»connect cell -> cell[:2]", "shape", "do not broadcast"),
     (CELL + "connect all cell -> cell { »weight: ones([3, 2]) }", "shape", "do not broadcast"),
     ("population a[2] { »bias: [1, 2, 3] }", "shape", "do not broadcast"),
+    ("let »a, b = [1]", "shape", "2 names for 1 values"),
+    ("let x = »arange(6).reshape(4, -1)", "shape", "6 elements of [6] by 4"),
     ("if »arange(3) > 1 { }", "shape", "any(…) or all(…)"),
     ("let x = »2 ** 63", "value", "overflows"),
     ("let x = »9223372036854775808", "value", "does not fit"),
     ("population a { threshold: »0.0 / 0 }", "value", "division by zero"),
     ("population a { threshold: »sqrt(-1) }", "value", "NaN"),
+    ("let x = »sum([inf, -inf])", "value", "NaN"),
+    ("let x = »[0, 1] @ [inf, 1]", "value", "NaN"),
     ("population a { »bias: inf }", "value", "finite"),
     ("population a { »p: 2 }", "value", "from 0 to 1"),
     (CELL + "connect cell -> cell { »delay: [1, 0, 1] }", "value", "must be positive"),
@@ -65,6 +74,12 @@ CASES = [
     (BRICK + "input x = raster([1, 0])\n»f(x)", "coding", "it is needed here"),
     (BRICK + CELL + "»f(cell)", "coding", "plain neurons"),
     ("brick f(x: word) when x.max > 9 { }\n»f(3)", "coding", "no body"),
+    (
+        "brick f(x: word) { »population a { bias: tunable(0, min: 0, max: 1) } }\n"
+        "population late { initial: 1 }\nf(word([late], start: 3))",
+        "coding",
+        "what drives it is tunable",
+    ),
     ("assert »[1, 2] == [1, 3]", "assert", "[1, 2] == [1, 3] is false"),
     ("»population x[10**12]", "limit", "past the limit"),
     ("population x[10**5]\n»connect all x -> x", "limit", "past the limit"),
@@ -72,7 +87,7 @@ CASES = [
     (CELL + "»connect cell -> cell { delay: 1e-12 }", "limit", "finer than"),
     ('let x = »read_text("absent.txt")', "file", "absent.txt"),
     ("fn f(n) => »f(n + 1)\nf(0)", "run", "calls are not shown"),
-    ("brick f(n) { »f(n + 1) }\nf(0)", "run", TOO_DEEP),
+    ("brick f(n) { »f(n + 1) }\nf(0)", "run", "bricks nest more than 1000"),
     ("»population a { bias: 1 }\noutput n = count(a)", "run", "drives itself"),
     ("»population a { initial: 1 }\nconnect a -> a", "run", "drives itself"),
 ]
@@ -136,6 +151,19 @@ def test_a_fault_in_a_table_points_into_it(spk):
     spk.write("n.csv", "threshold\n1\nNaN\n")
     assert re.match(r"n.csv:3:1: error: .*", spk.error(example, neurons="n.csv", synapses="s.csv"))
     assert "[data]" in spk.error(example, neurons="n.csv", synapses="s.csv")
+
+
+@pytest.mark.parametrize("content", ["5,2,9\n", "5\n2\n9\n"])
+def test_a_row_or_a_column_is_a_flat_param_unless_the_default_has_rows(spk, content):
+    spk.write("n.csv", content)
+    source = spk.source("""
+        param flat: list = [1]
+        param vector: array
+        param rows: list = [[1]]
+        output given = [flat, vector, rows.ndim]
+    """)
+    found = spk.outputs(source, flat="n.csv", vector="n.csv", rows="n.csv")
+    assert found == {"given": [[5, 2, 9], [5, 2, 9], 2]}
 
 
 def test_invalid_utf8(spk):

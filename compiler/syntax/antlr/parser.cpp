@@ -48,15 +48,21 @@ class FirstFault : public antlr4::DefaultErrorStrategy {
     return spellings.size() > 3 ? "" : llvm::join(spellings, " or ");
   }
 
-  /// A misspelt keyword reads as a name, and the fault shows at the token after it.
+  /// Habits from other languages, and misspelt keywords. Such a word reads as a name, and the fault
+  /// shows at the token after it.
   std::string hint(const antlr4::Token& previous, const antlr4::Token& found) const {
-    if (!isEnd(found) && spanOf(file_, found).text() == "=") {
-      return "compare with '==', and name an argument or a field with ':'";
-    }
-    if (previous.getType() != SpkLexer::NAME) return "";
     const std::string_view word = spanOf(file_, previous).text();
-    if (word == "def") return "a function starts with 'fn'";
+    const std::string_view next = isEnd(found) ? "" : spanOf(file_, found).text();
+    if (next == "=") return "compare with '==', and name an argument or a field with ':'";
+    if (next == "is") return "compare with '==' or '!='";
+    if (next == "//") return "a comment starts with '#'";
+    if (next == word && isOneOf(word, {"&", "|"})) return "write 'and' or 'or'";
+    if (previous.getType() != SpkLexer::NAME) return "";
+    if (isOneOf(word, {"def", "function", "func"})) return "a function starts with 'fn'";
+    if (word == "lambda") return "write 'fn(x) => …'";
     if (word == "elif") return "write 'else if'";
+    if (word == "from") return "write 'import std.graph', and then 'graph.name'";
+    if (word == "f" && found.getType() == SpkLexer::STRING) return "write 'format(\"{}\", x)'";
     const std::vector<std::string> keywords = {"population", "connect", "output", "input",
                                                "param",      "import",  "brick",  "return",
                                                "assert",     "while"};

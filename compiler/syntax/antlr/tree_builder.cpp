@@ -101,16 +101,16 @@ class TreeBuilder {
       if (context->UPDATE()) op = operatorSpelled(spelling.substr(0, spelling.size() - 1));
       return Assignment{std::move(left), op, expr(context->expression(1))};
     }
-    // `list.append(item)` means `list += [item]`.
     auto* call = std::get_if<Call>(&left->node);
     auto* method = call ? std::get_if<Member>(&call->callee->node) : nullptr;
     if (!method || method->name != "append" || call->arguments.size() != 1) {
+      if (call) call->isStatement = true;
       return Evaluation{std::move(left)};
     }
     ListOf list;
     list.items.push_back(std::move(call->arguments[0].value));
     return Assignment{std::move(method->object), Operator::Add,
-                      makeExpr(left->span, std::move(list))};
+                      makeExpr(left->span, std::move(list)), true};
   }
 
   Import importOf(P::Import_Context* context) {
@@ -137,11 +137,15 @@ class TreeBuilder {
     return result;
   }
 
-  Pattern pattern(P::PatternContext* context) {
-    if (context->pattern()) return pattern(context->pattern());
-    Pattern names;
-    for (antlr4::tree::TerminalNode* name : context->NAME()) names.push_back(binding(name));
-    return names;
+  /// `x` and `(x)` are a name, but `[x]` takes apart a sequence of one.
+  Pattern pattern(P::PatternContext* context, bool inBrackets = false) {
+    Pattern whole{{.span = span(context)}};
+    for (P::PartContext* part : context->part()) {
+      whole.parts.push_back(part->NAME() ? Pattern{binding(part->NAME())}
+                                         : pattern(part->pattern(), part->bracket != nullptr));
+    }
+    return whole.parts.size() == 1 && !inBrackets ? std::move(whole.parts.front())
+                                                  : std::move(whole);
   }
 
   std::vector<Parameter> parameters(P::ParametersContext* context) {
@@ -246,8 +250,11 @@ class TreeBuilder {
   Call call(P::CallContext* context) {
     Call result{expr(context->operation())};
     for (P::ArgumentContext* argument : context->argument()) {
-      result.arguments.push_back({argument->NAME() ? text(argument->NAME()) : "", span(argument),
-                                  expr(argument->expression())});
+      ExprPtr value = expr(argument->expression());
+      if (argument->clause(0))
+        value = makeExpr(span(argument), comprehension(std::move(value), argument->clause()));
+      result.arguments.push_back(
+          {argument->NAME() ? text(argument->NAME()) : "", span(argument), std::move(value)});
     }
     return result;
   }
@@ -282,8 +289,12 @@ class TreeBuilder {
 
   ExprNode list(auto* context) {
     if (!context->clause(0)) return ListOf{exprs(context->expression())};
-    Comprehension result{expr(context->expression(0))};
-    for (P::ClauseContext* clause : context->clause()) {
+    return comprehension(expr(context->expression(0)), context->clause());
+  }
+
+  Comprehension comprehension(ExprPtr item, const std::vector<P::ClauseContext*>& clauses) {
+    Comprehension result{std::move(item)};
+    for (P::ClauseContext* clause : clauses) {
       result.clauses.push_back(
           {pattern(clause->pattern()), expr(clause->operation(0)), expr(clause->operation(1))});
     }
