@@ -9,22 +9,29 @@
 namespace spk {
 namespace {
 
-/// The recorder's log, by neuron.
+/// The recorder's log, by neuron. A loaded network is read at each step, so this spans only the
+/// neurons from the lowest in the log to the highest.
 class Trains {
  public:
-  Trains(const Buffer<Spike>& log, size_t neurons) : starts_(log.empty() ? 0 : neurons + 2, 0) {
-    for (const Spike& spike : log) ++starts_[spike.neuron + 2];
+  explicit Trains(const Buffer<Spike>& log) {
+    if (log.empty()) return;
+    const auto [lowest, highest] = std::ranges::minmax(log, {}, &Spike::neuron);
+    first_ = lowest.neuron;
+    starts_.assign(highest.neuron - first_ + 3, 0);
+    for (const Spike& spike : log) ++starts_[spike.neuron - first_ + 2];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     ticks_.resize(log.size());
-    for (const Spike& spike : log) ticks_[starts_[spike.neuron + 1]++] = spike.tick;
+    for (const Spike& spike : log) ticks_[starts_[spike.neuron - first_ + 1]++] = spike.tick;
   }
 
   std::span<const Tick> of(NeuronId neuron) const {
-    if (ticks_.empty()) return {};
-    return {ticks_.data() + starts_[neuron], ticks_.data() + starts_[neuron + 1]};
+    const size_t place = neuron - first_;
+    if (neuron < first_ || place + 1 >= starts_.size()) return {};
+    return {ticks_.data() + starts_[place], ticks_.data() + starts_[place + 1]};
   }
 
  private:
+  size_t first_ = 0;
   Buffer<size_t> starts_;
   Buffer<Tick> ticks_;
 };
@@ -36,7 +43,7 @@ class Reader {
         recorder_(recorder),
         machine_(machine),
         horizon_(horizon),
-        trains_(recorder.log(), manifest.origins.neuronCount()) {}
+        trains_(recorder.log()) {}
 
   Reading read(const Probe& probe) {
     switch (probe.kind) {

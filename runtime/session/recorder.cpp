@@ -144,7 +144,7 @@ inline int64_t Recorder::binsDue(const Probe& probe, Tick tick) const {
 }
 
 const Recorder::Bins& Recorder::binsOf(const Probe& probe) const {
-  return *std::ranges::find(bins_, &probe, &Bins::probe);
+  return *std::ranges::lower_bound(bins_, &probe, {}, &Bins::probe);
 }
 
 Tick Recorder::tickOf(const Moment& moment) const {

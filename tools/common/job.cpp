@@ -37,11 +37,15 @@ bool steersCompiling(const Options& options) {
 /// From a record for each run to a record of lists.
 Value byOutput(const std::vector<Value>& runs) {
   Record::Fields outputs = runs.front().as<Record>()->fields;
-  for (auto& [name, values] : outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    auto& [name, values] = outputs[i];
     std::vector<Value> each;
     each.reserve(runs.size());
     for (const Value& run : runs) {
-      const Value* value = run.as<Record>()->find(name);
+      // Only a program that is evaluated afresh for each run can have other outputs.
+      Record& record = *run.as<Record>();
+      const bool inPlace = i < record.fields.size() && record.fields[i].first == name;
+      const Value* value = inPlace ? &record.fields[i].second : record.find(name);
       each.push_back(value ? *value : Value());
     }
     values = std::move(each);

@@ -75,10 +75,7 @@ void Caller::perform(llvm::function_ref<void()> work) {
     py::module_::import("spk._errors").attr("warn")(textOf(warning));
 }
 
-void Caller::warn(const Note& warning) {
-  std::string text = renderWarning(warning, false);
-  if (!llvm::is_contained(warnings_, text)) warnings_.push_back(std::move(text));
-}
+void Caller::warn(const Note& warning) { warnings_.insert(renderWarning(warning, false)); }
 
 void Caller::print(std::string_view line) {
   const py::gil_scoped_acquire acquired;

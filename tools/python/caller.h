@@ -2,8 +2,10 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <mutex>
+#include <set>
 
 #include "compiler/options.h"
 #include "runtime/session/session.h"
@@ -24,7 +26,7 @@ class Caller : public Console {
 
  private:
   std::mutex inUse_;
-  std::vector<std::string> warnings_;
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> warnings_;
 };
 
 /// From the dictionary that `spk._options.settled` makes.
