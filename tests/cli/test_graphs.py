@@ -190,6 +190,38 @@ def test_a_trace_never_guesses_the_source(spk):
     assert spk.outputs(spk.source(program.format(", source: 0"))) == {"route": [0, 1, 2]}
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("readout graph.trace(g, [0, 1, 2, 3], 1)", "lead back to no source"),
+        ("readout graph.trace(g, [0, 2, 4, 12], 3)", "an arc is a short cut"),
+        ('graph.shortest_paths(read_graph("line.col"), 3)', "lists each edge once"),
+        ('graph.max_flow(read_graph("line.col"), 3, 1)', "lists each edge once"),
+        ("graph.max_flow(graph.from_arcs([0], [1], inf), 0, 1)", "no limit"),
+        ("dp.knapsack([1, inf], [1, 1], 5)", "finite"),
+    ],
+)
+def test_what_would_give_a_wrong_answer_is_refused(spk, call, message):
+    spk.write("line.col", "p edge 3 2\ne 1 2\ne 2 3\n")
+    program = f"""
+        import std.dp
+        import std.graph
+        let g = graph.from_arcs([0, 1, 2, 0], [1, 2, 3, 2], [2, 2, 2, 10])
+        output found = {call}
+    """
+    assert message in spk.error(spk.source(program))
+
+
+@pytest.mark.parametrize("text", ["p edge 2 1\ne 1 2\n", "1 2 1\n2 1 1\n", "2 1 1\n"])
+def test_an_undirected_edge_has_its_capacity_once(spk, text):
+    spk.write("pipe", text)
+    program = """
+        import std.graph
+        output flow = graph.max_flow(graph.read("pipe", undirected: true), 1, 2).flow
+    """
+    assert spk.outputs(spk.source(program)) == {"flow": 1}
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_the_flow_equals_the_least_of_all_cuts(spk, seed):
     arcs = random_arcs(9, [0, 1, 5, 8, 10**12], seed) + random_arcs(9, [2, 3], seed + 9)
