@@ -72,7 +72,6 @@ def test_torus_is_small_and_quick(spk):
     assert stats["neurons"] <= 10 * 900 + 4
 
 
-@pytest.mark.skipif("loihi" not in CHIPS, reason="needs the Loihi target")
 def test_torus_takes_few_loihi_cores(spk):
     report = spk.compile(EXAMPLES / "torus.spk", "--target=loihi", "-o", "torus.json")
     assert report["cores"] <= 20
@@ -325,7 +324,11 @@ REFUSALS = {
     "walk.chain(2, 0, 2, 1)": "states are numbered from 0 to 1",
     "walk.free(walk.torus([3]), [1, 0, 0])": "never absorbed",
     "walk.density(walk.torus([3]), [1, 0], 5)": "a count for each of 3 states",
+    "walk.free(walk.chain(2, 0, [0, 1], [0.999, 0.001]), [1, 0], bits: 8)": "too small for coins",
+    "walk.average(walk.torus([3]), 0, 9, 2, at_end: [1, 2])": "one for each of 3 states",
     "walk.particles([1, -1], 1, 5, rings: [4, 6])": "coprime",
+    "walk.particles([1e9, -1e9], 1, 1)": "span 2000000001 positions",
+    "walk.particles([1, -1], 1, 1, p: 0)": "add up to 0",
 }
 
 
@@ -374,6 +377,7 @@ def test_an_obj_file_may_be_written_in_other_ways(spk):
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n", "'4' is not one of the 3 vertices"),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 c\n", "bad.obj:4"),
         ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", "has no area"),
+        ("v 2 0 0\nv 1 1 0\nv 0 0 0\nv 1 3 0\nf 1 2 3 4\n", "not convex"),
         ("solid ball\n", "it has no faces"),
     ],
 )
