@@ -1,6 +1,7 @@
 """The optimisation examples, with every answer checked here."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -51,6 +52,26 @@ def test_sudoku(spk, puzzle):
     assert all(clue in f".0{value}" for clue, value in zip(puzzle, grid.flat, strict=True))
 
 
+def nine_rows(separator, blank, end="\n"):
+    cells = np.reshape([blank if mark == "." else mark for mark in SEVENTEEN_CLUES], (9, 9))
+    return "".join(separator.join(row) + end for row in cells)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + nine_rows(",", "", "\r\n"),
+        nine_rows("\t", "", "\r"),
+        nine_rows(" ", "-"),
+        "Grid 01\n# 17 clues\n" + nine_rows("", "0"),
+        nine_rows(" | ", ".", "\n--+---+--\n"),
+    ],
+)
+def test_sudoku_files_as_people_save_them(spk, text):
+    grid = np.ravel(solve(spk, "sudoku", clues=spk.write("puzzle", text))["grid"])
+    assert all(clue in f".{value}" for clue, value in zip(SEVENTEEN_CLUES, grid, strict=True))
+
+
 @pytest.mark.parametrize(
     ("puzzle", "cause"), [("." * 80, "80 cells"), ("a" + "." * 80, "'a'"), ("", "0 cells")]
 )
@@ -65,6 +86,18 @@ def test_what_is_not_solved_is_null(spk):
     assert solve(spk, "latin_square", "--steps=9") == {"square": None, "solved": False}
     contradiction = spk.write("no.cnf", "p cnf 1 2\n1 0\n-1 0\n")
     assert solve(spk, "sat", formula=contradiction) == {"assignment": None, "solved": False}
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("optimize.clues(optimize.problem(2, 3), 0, 1.9)", "values are whole numbers"),
+        ("optimize.satisfy({variables: 2, clauses: [[1.5]]})", "a literal is a variable"),
+        ("optimize.tsp([[0, inf], [inf, 0]])", "must be finite"),
+    ],
+)
+def test_numbers_that_mean_nothing_are_refused(spk, call, cause):
+    assert cause in spk.error(spk.source(f"import std.optimize\noutput found = {call}"))
 
 
 def test_queens(spk):
@@ -155,6 +188,7 @@ def test_an_optimiser_that_is_cut_short_still_gives_a_true_answer(spk, steps):
         ("A title\n" + SQUARE.format("CEIL_2D").replace(" 41", " 41.2"), 144),
         (SQUARE.format("MAN_2D").replace(": ", ":").replace(" ", ";"), 142),
         (SQUARE.format("ATT"), 46),
+        (re.sub(r"(?m)^(\d .*)", r"\1 7", SQUARE.format("MAN_3D")), 142),
         (EXPLICIT.format("UPPER_ROW", "9 1 2\n3 4 9"), 10),
         (EXPLICIT.format("LOWER_DIAG_ROW", "0 9 0 1 3 0 2 4 9 0"), 10),
     ],
