@@ -111,6 +111,7 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       routes_(tables.routes.data()),
       weights_(wiring.weights),
       delays_(tables.delays.data()),
+      longestDelay_(tables.figures.longestDelay),
       unit_(std::is_integral_v<Weight> ? tables.figures.unit : 1),
       slotsToPrefetch_(slotsToPrefetch(tables, range)),
       rowsAhead_(rowsAhead(slotsToPrefetch_)),
@@ -293,24 +294,27 @@ template <typename Weight>
 [[gnu::noinline]] void Inbox<Weight>::sendByRing(Tick tick, std::span<const Row> rows) {
   const Ring<Weight> ring = ringAt(tick);
   uint32_t mark = 1;
-  for (const Row& row : rows) {
-    if (rowsAhead_ > 0) {
-      prefetchRow((&row)[rowsAhead_]);
-      __builtin_prefetch(knownRows_.data() + (&row)[rowsAhead_].sender);
+  const auto lookAhead = [&](const Row* row) __attribute__((always_inline)) {
+    prefetchRow(row[rowsAhead_]);
+    if (!ringIsLarge_) return;
+    const Row soon = row[rowsAhead_ / 4];
+    for (size_t slot = soon.begin; slot < soon.end; ++slot) {
+      __builtin_prefetch(&ring.sumAt(ring.routes[slot]), 0, 2);
     }
-    if (ringIsLarge_) {
-      const Row soon = (&row)[rowsAhead_ / 4];
-      for (size_t slot = soon.begin; slot < soon.end; ++slot) {
-        __builtin_prefetch(&ring.sumAt(ring.routes[slot]), 0, 2);
-      }
-    }
-    const uint32_t known = knownRows_[row.sender].mark;
-    if (known != kUnmarked) [[likely]] {
-      ring.template add<true>(row.begin, row.end);
-      mark = std::max(mark, known);
-    } else {
-      mark = std::max(mark, sendWithCare(tick, row));
-    }
+  };
+  const Row* row = rows.data();
+  const Row* const end = row + rows.size();
+  for (; row != end && mark <= longestDelay_; ++row) {
+    lookAhead(row);
+    __builtin_prefetch(knownRows_.data() + row[rowsAhead_].sender);
+    const uint32_t known = knownRows_[row->sender].mark;
+    if (known != kUnmarked) ring.template add<true>(row->begin, row->end);
+    mark = std::max(mark, known != kUnmarked ? known : sendWithCare(tick, *row));
+  }
+  // The network's longest delay has gone into the ring, so no row can fail to fit or reach further.
+  for (; row != end; ++row) {
+    lookAhead(row);
+    ring.template add<true>(row->begin, row->end);
   }
   ringBusyThrough_ = std::max(ringBusyThrough_, tick + mark - 1);
 }

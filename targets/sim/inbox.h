@@ -118,6 +118,7 @@ class Inbox {
   const uint32_t* routes_;
   const Weight* weights_;
   const Tick* delays_;
+  Tick longestDelay_;
   double unit_;
   size_t slotsToPrefetch_;
   size_t rowsAhead_;  ///< How early a row is prefetched.
