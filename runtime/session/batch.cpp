@@ -1,10 +1,11 @@
 #include "runtime/session/batch.h"
 
-#include <omp.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <algorithm>
 
 #include "runtime/session/ledger.h"
+#include "runtime/support/crew.h"
 #include "runtime/support/limits.h"
 
 namespace spk {
@@ -26,12 +27,12 @@ class Worker {
   }
 
   /// Returns the seconds spent running.
-  double work() {
+  double work(bool showsProgress) {
     // A first run always begins, so that an interrupt leaves something to show.
     do {
       const RunRange taken = ledger_.take(1);
       if (taken.size() == 0) break;
-      if (ledger_.size() > 1 && omp_get_thread_num() == 0)
+      if (showsProgress && ledger_.size() > 1)
         console_.progress("runs", taken.first, ledger_.size());
       run(taken.first);
     } while (!console_.interrupted());
@@ -80,23 +81,6 @@ class Worker {
   double seconds_ = 0;
 };
 
-/// The longest time. Not inlined, since Clang starts OpenMP in any function that may use it.
-[[gnu::noinline]] double workTogether(int workers, Ledger& ledger,
-                                      llvm::function_ref<double()> work) {
-  double seconds = 0;
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(workers) reduction(max : seconds)
-  try {
-    seconds = work();
-  } catch (...) {
-    ledger.abandon();
-#pragma omp critical
-    failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
-  return seconds;
-}
-
 }  // namespace
 
 int64_t BatchPlan::runsOf(const Manifest& manifest) const {
@@ -111,11 +95,13 @@ Batch runBatch(const Image& image, const BatchPlan& plan, Console& console) {
   Ledger ledger(plan, image.manifest());
   const int workers =
       plan.listener ? 1 : static_cast<int>(std::min<int64_t>(plan.threads, ledger.size()));
-  const auto work = [&] { return Worker(image, plan, ledger, workers, console).work(); };
-
-  const double seconds = workers == 1 ? work() : workTogether(workers, ledger, work);
+  std::vector<double> seconds(std::max(workers, 1));
+  Crew(seconds.size()).run(seconds.size(), [&](size_t worker) {
+    const auto stopOthers = llvm::make_scope_exit([&] { ledger.abandon(); });
+    seconds[worker] = Worker(image, plan, ledger, seconds.size(), console).work(worker == 0);
+  });
   Batch batch = ledger.close();
-  batch.stats.seconds = seconds;
+  batch.stats.seconds = std::ranges::max(seconds);
   return batch;
 }
 

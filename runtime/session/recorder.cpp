@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/support/archive.h"
 #include "runtime/support/limits.h"
@@ -23,7 +24,7 @@ void Recorder::prepareFor(const Probe& probe) {
   const size_t neurons = manifest_.origins.neuronCount();
   switch (probe.kind) {
     case Probe::Kind::BinnedCount: bins_.push_back({&probe}); [[fallthrough]];
-    case Probe::Kind::Count: return counts_.resize(neurons);
+    case Probe::Kind::Count: lateCounts_.resize(neurons); return counts_.resize(neurons);
     case Probe::Kind::First: return first_.resize(neurons);
     case Probe::Kind::Last: return last_.resize(neurons);
     case Probe::Kind::Signal:
@@ -54,6 +55,7 @@ void Recorder::stopAt(std::span<const NeuronId> neurons, bool stops) {
 
 void Recorder::clear() {
   std::ranges::fill(counts_, 0);
+  std::ranges::fill(lateCounts_, 0);
   std::ranges::fill(first_, kNever);
   std::ranges::fill(last_, kNever);
   log_.clear();
@@ -67,6 +69,7 @@ void transfer(Archive& archive, Spike& spike) { archive(spike.tick, spike.neuron
 void Recorder::transfer(Archive& archive, Tick now) {
   const auto sizes = [&] { return std::tuple(counts_.size(), first_.size(), last_.size()); };
   const auto needed = sizes();
+  for (size_t i = 0; i < counts_.size(); ++i) counts_[i] += std::exchange(lateCounts_[i], 0);
   archive(counts_, first_, last_, log_, anchorTicks_);
   for (Bins& bins : bins_) archive(bins.opened, bins.counts);
   if (!archive.reads()) return;
@@ -92,7 +95,7 @@ void Recorder::transfer(Archive& archive, Tick now) {
 
 bool Recorder::record(Tick tick, std::span<const NeuronId> neurons) {
   if (!counts_.empty()) {
-    tally(neurons, 1);
+    tally(neurons);
     const auto isDue = [&](const Bins& bins) { return binsDue(*bins.probe, tick) > bins.opened; };
     if (std::ranges::any_of(bins_, isDue)) openBins(tick, neurons);
   }
@@ -116,31 +119,34 @@ bool Recorder::record(Tick tick, std::span<const NeuronId> neurons) {
   return (seen & kStops) != 0;
 }
 
-inline void Recorder::tally(std::span<const NeuronId> neurons, int64_t each) {
-  for (int64_t* const counts = counts_.data(); const NeuronId neuron : neurons)
-    counts[neuron] += each;
+inline void Recorder::tally(std::span<const NeuronId> neurons) {
+  for (uint8_t* const late = lateCounts_.data(); const NeuronId neuron : neurons) {
+    if (++late[neuron] == 0) [[unlikely]] {
+      counts_[neuron] += UINT8_MAX + 1;
+    }
+  }
 }
 
 inline int64_t Recorder::binsDue(const Probe& probe, Tick tick) const {
-  return probe.clock == kNoNeuron ? tick / probe.period + 1 : counts_[probe.clock];
+  return probe.clock == kNoNeuron ? tick / probe.period + 1 : count(probe.clock);
 }
 
 /// The tick's spikes are counted already, but belong to the last of the new bins.
 [[gnu::noinline]] void Recorder::openBins(Tick tick, std::span<const NeuronId> neurons) {
   llvm::SmallVector<int64_t> due;
   for (const Bins& bins : bins_) due.push_back(binsDue(*bins.probe, tick));
-  tally(neurons, -1);
-  for (auto [bins, count] : llvm::zip(bins_, due)) {
+  for (const NeuronId neuron : neurons) --counts_[neuron];
+  for (auto [bins, opening] : llvm::zip(bins_, due)) {
     const Probe& probe = *bins.probe;
-    if (count > kMaxElements / std::max<int64_t>(1, std::ssize(probe.taps))) {
+    if (opening > kMaxElements / std::max<int64_t>(1, std::ssize(probe.taps))) {
       throw Error(Fault::Limit, "these counts pass the limit of {} elements", kMaxElements)
           .at(manifest_.origins[probe.location]);
     }
-    for (; bins.opened < count; ++bins.opened) {
-      for (const Tap& tap : probe.taps) bins.counts.push_back(counts_[tap.neuron]);
+    for (; bins.opened < opening; ++bins.opened) {
+      for (const Tap& tap : probe.taps) bins.counts.push_back(count(tap.neuron));
     }
   }
-  tally(neurons, 1);
+  for (const NeuronId neuron : neurons) ++counts_[neuron];
 }
 
 const Recorder::Bins& Recorder::binsOf(const Probe& probe) const {

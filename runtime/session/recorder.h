@@ -31,7 +31,7 @@ class Recorder {
   /// When every probe is complete, or kNever while that is unknown.
   Tick completion() const { return completion_; }
 
-  int64_t count(NeuronId neuron) const { return counts_[neuron]; }
+  int64_t count(NeuronId neuron) const { return counts_[neuron] + lateCounts_[neuron]; }
   /// kNever if it has not fired.
   Tick first(NeuronId neuron) const { return first_[neuron]; }
   Tick last(NeuronId neuron) const { return last_[neuron]; }
@@ -55,7 +55,7 @@ class Recorder {
 
   void prepareFor(const Probe& probe);
   void give(NeuronId neuron, Role role);
-  void tally(std::span<const NeuronId> neurons, int64_t each);
+  void tally(std::span<const NeuronId> neurons);
   int64_t binsDue(const Probe& probe, Tick tick) const;
   void openBins(Tick tick, std::span<const NeuronId> neurons);
   void updateCompletion();
@@ -64,6 +64,7 @@ class Recorder {
   // Each of these is empty unless a probe needs it.
   Buffer<uint8_t> roles_;
   Buffer<int64_t> counts_;
+  Buffer<uint8_t> lateCounts_;  ///< Not yet in `counts_`. Bytes stay in the cache.
   Buffer<Tick> first_;
   Buffer<Tick> last_;
   Buffer<Spike> log_;

@@ -3,12 +3,17 @@
 #include <hwy/cache_control.h>
 
 #include <chrono>
-#include <utility>
+#include <system_error>
 
 namespace spk {
 
 Crew::Crew(size_t threads) : shares_(threads) {
-  for (size_t i = 1; i < threads; ++i) workers_.emplace_back(&Share::serve, &shares_[i]);
+  workers_.reserve(threads);
+  try {
+    for (size_t i = 1; i < threads; ++i) workers_.emplace_back(&Share::serve, &shares_[i]);
+  } catch (const std::system_error&) {
+    // The system allows no more threads, so the caller will do their shares.
+  }
 }
 
 Crew::~Crew() {

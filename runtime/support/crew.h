@@ -1,4 +1,4 @@
-// Threads that share tasks only microseconds long.
+// Threads that share tasks, even ones only microseconds long.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>

@@ -1,7 +1,7 @@
 #include "runtime/support/parallel.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <omp.h>
+#include <llvm/Support/Threading.h>
 
 #include <exception>
 #include <mutex>
@@ -12,14 +12,15 @@ namespace spk {
 namespace {
 
 /// More would only wait for memory.
-constexpr int kMostThreads = 16;
+constexpr unsigned kMostThreads = 16;
 
 std::atomic<size_t> threadLimit = kMostThreads;
 std::atomic_flag crewIsBusy;
 
 /// Never destroyed, since a forked process has no threads to join.
 Crew& bulkCrew() {
-  static Crew* const crew = new Crew(std::min(omp_get_max_threads(), kMostThreads));
+  static Crew* const crew =
+      new Crew(std::min(llvm::hardware_concurrency().compute_thread_count(), kMostThreads));
   return *crew;
 }
 

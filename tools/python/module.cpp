@@ -1,7 +1,4 @@
 // spk._core. The package around it, in spk/, is what users call.
-#include <omp.h>
-#include <pthread.h>
-
 #include "runtime/support/fault_code.h"
 #include "targets/registry.h"
 #include "tools/python/caller.h"
@@ -32,8 +29,6 @@ void translate(std::exception_ptr failure) {
 
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
-  // A child of fork, as multiprocessing makes, would wait for ever on OpenMP's lost threads.
-  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
   py::list targets;
   for (const Target* target : allTargets()) targets.append(target->name());
