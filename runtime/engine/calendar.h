@@ -89,6 +89,8 @@ class Calendar {
       Buffer<Item>& list = lists[(now + delay) & mask];
       if (list.size() == list.capacity()) return false;
       list.push_back(item);
+      // The processor cannot follow hundreds of lists by itself.
+      __builtin_prefetch(reinterpret_cast<const char*>(&list.back()) + 64, 1);
       return true;
     }
   };

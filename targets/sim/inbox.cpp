@@ -25,14 +25,20 @@ Tick ringRowsFor(const Tables& tables, size_t sumBytes) {
 }
 
 /// The length of a typical row in the block, or 0 if all rows will stay in the cache.
-size_t slotsToPrefetch(const Tables& tables, NeuronRange range) {
+size_t slotsToPrefetch(const Tables& tables, RowParts parts) {
   constexpr size_t kCachedSlots = 50'000;
   static_assert(kCachedSlots <= UINT16_MAX);
-  constexpr double kMost = 192;  // The processor finds the rest of a longer row by itself.
+  constexpr size_t kSample = 1000;
+  constexpr size_t kMost = 192;  // The processor finds the rest of a longer row by itself.
   if (tables.routes.size() < kCachedSlots) return 0;
-  const auto neurons = static_cast<double>(tables.neuronCount());
-  const double mean = static_cast<double>(tables.routes.size()) / neurons * range.size() / neurons;
-  return static_cast<size_t>(std::clamp(mean, 1.0, kMost));
+  size_t slots = 0;
+  size_t rows = 0;
+  for (size_t i = 0; i < kSample; ++i) {
+    const size_t sender = i * tables.senderCount() / kSample;
+    slots += parts.ends[sender] - parts.begins[sender];
+    rows += parts.ends[sender] != parts.begins[sender];
+  }
+  return std::clamp<size_t>(slots / std::max<size_t>(rows, 1), 1, kMost);
 }
 
 /// A miss takes about as long as delivering a few hundred weights.
@@ -113,7 +119,7 @@ Inbox<Weight>::Inbox(const Tables& tables, Wiring<Weight>& wiring, NeuronRange r
       delays_(tables.delays.data()),
       longestDelay_(tables.figures.longestDelay),
       unit_(std::is_integral_v<Weight> ? tables.figures.unit : 1),
-      slotsToPrefetch_(slotsToPrefetch(tables, range)),
+      slotsToPrefetch_(slotsToPrefetch(tables, parts)),
       rowsAhead_(rowsAhead(slotsToPrefetch_)),
       ring_(wiring.ring.data()),
       ringRows_(wiring.ringRows),
@@ -323,18 +329,21 @@ template <typename Weight>
 template <typename Weight>
 [[gnu::noinline]] uint32_t Inbox<Weight>::sendWithCare(Tick tick, Row row) {
   const Ring<Weight> ring = ringAt(tick);
+  if (farSlots_.size() <= row.end - row.begin) farSlots_.resize(row.end - row.begin + 1);
+  uint32_t* const far = farSlots_.data();
+  const uint32_t targetMask = code_.target(UINT32_MAX);
   uint32_t last = 0;
   uint32_t posted = 0;
+  // Which delays fit is hard to predict, so the others add a zero to the nearest row.
   for (size_t slot = row.begin, end = row.end; slot < end; ++slot) {
-    const uint32_t route = ring.routes[slot];
-    if (route <= ring.mask) [[likely]] {
-      accumulate(ring.sumAt(route), ring.weights[slot]);
-      last = std::max(last, route);
-    } else {
-      post(slot);
-      ++posted;
-    }
+    const bool fits = ring.routes[slot] <= ring.mask;
+    const uint32_t route = ring.routes[slot] & (targetMask | -uint32_t{fits});
+    accumulate(ring.sumAt(route), static_cast<Weight>(ring.weights[slot] * fits));
+    last = std::max(last, route);
+    far[posted] = slot;
+    posted += !fits;
   }
+  for (const uint32_t slot : std::span(far, posted)) post(slot);
   const auto mark =
       static_cast<uint16_t>(1 + (posted < row.end - row.begin ? code_.delay(last) : 0));
   // Only rows that stay in the cache use their length, and those are short enough.

@@ -133,8 +133,9 @@ class Inbox {
   Calendar<Arrival> calendar_;
 
   Tick lastSend_ = 0;
-  int64_t credit_ = 0;  ///< What sweeping would have saved of late, in updates of a chunk.
-  Buffer<Row> rows_;    ///< Of the spikes being sent, and then some to read ahead into.
+  int64_t credit_ = 0;         ///< What sweeping would have saved of late, in updates of a chunk.
+  Buffer<Row> rows_;           ///< Of the spikes being sent, and then some to read ahead into.
+  Buffer<uint32_t> farSlots_;  ///< Of the row being sent: those that do not fit the ring.
   std::vector<NeuronId> sortedSenders_;
 };
 

@@ -26,29 +26,41 @@ class Learner {
  private:
   static constexpr Tick kNotYet = -1;
 
+  struct Rule : LearningRule {
+    bool isStdp;
+    std::vector<double> fading;  ///< What is left of a change after each of the first few ticks.
+  };
   struct Link {
-    const LearningRule* rule;
     uint32_t place;  ///< In `Tables::learning`.
-    NeuronId sender;
+    uint32_t rule;
     uint32_t slot;
     uint32_t target;  ///< Counted from the block's first neuron.
     Tick lastArrival = kNotYet;
   };
+  /// Consecutive links at which a spike arrives together.
+  struct Bundle {
+    uint32_t begin;
+    uint32_t end;
+  };
 
-  void forEach(std::span<const uint32_t> links, auto&& visit);
-  void arrive(Link& link, Tick tick);
-  double faded(const Link& link, double amount, Tick ticks) const;
+  void findLinks();
+  void tabulateRules();
+  void arrive(std::span<const Bundle> bundles, Tick tick);
+  void potentiate(std::span<const NeuronId> fired, Tick tick);
+  double fading(const Rule& rule, Tick ticks) const;
   void change(const Link& link, double amount);
 
   const Tables& tables_;
   NeuronRange range_;
   double* weights_;
-  Buffer<Link> links_;
-  Grouping bySender_;
+  std::vector<Rule> rules_;
+  Buffer<Link> links_;                       ///< By sender, and then by delay.
+  Buffer<std::pair<Tick, Bundle>> bundles_;  ///< With their delays.
+  Buffer<uint32_t> firstBundles_;            ///< For each sender, and one more.
   Grouping byTarget_;
   std::vector<uint32_t> intoFired_;
   std::vector<Tick> lastFiring_;
-  Calendar<uint32_t> arriving_;
+  Calendar<Bundle> arriving_;
 };
 
 }  // namespace spk::sim

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <random>
 #include <utility>
 
 #include "targets/sim/block.h"
@@ -20,7 +21,8 @@ size_t blocksWorthHaving(const Tables& tables, size_t threads) {
   constexpr size_t kSynapsesPerBlock = 400'000;
   constexpr size_t kSlotsPerRow = 8;
   constexpr size_t kChunksPerBlock = 512;
-  const size_t synapses = tables.routes.size();
+  constexpr size_t kCostOfLearning = 10;
+  const size_t synapses = tables.routes.size() + kCostOfLearning * tables.learning.size();
   const size_t bySynapses =
       std::min(synapses / kSynapsesPerBlock, synapses / (tables.senderCount() + 1) / kSlotsPerRow);
   if (threads <= std::max<size_t>(bySynapses, 1)) return threads;
@@ -29,17 +31,35 @@ size_t blocksWorthHaving(const Tables& tables, size_t threads) {
   return std::min(std::max(bySynapses, lively / kChunksPerBlock), threads);
 }
 
-/// About equal ranges of whole slices.
+/// Roughly the work of all the slices up to each, in synapses. Hubs make it uneven.
+std::vector<double> workThroughSlices(const Tables& tables) {
+  constexpr size_t kSample = 4096;
+  constexpr double kSynapsesLikeANeuron = 16;
+  const RouteCode code = tables.code();
+  const size_t slice = size_t{1} << code.sliceBits();
+  std::vector<double> work;
+  for (size_t first = 0; first < tables.neuronCount(); first += slice)
+    work.push_back(kSynapsesLikeANeuron * std::min(slice, tables.neuronCount() - first));
+  const size_t synapses = tables.routes.size();
+  std::minstd_rand random;
+  for (size_t i = 0; i < kSample && synapses > 0; ++i)
+    work[code.target(tables.routes[random() % synapses]) / slice] += 1.0 * synapses / kSample;
+  std::partial_sum(work.begin(), work.end(), work.begin());
+  return work;
+}
+
+/// Ranges of whole slices, with about equal work.
 std::vector<NeuronRange> cutIntoBlocks(const Tables& tables, size_t blocks) {
-  const size_t neurons = tables.neuronCount();
-  const size_t slice = size_t{1} << tables.code().sliceBits();
   std::vector<NeuronRange> ranges;
   uint32_t first = 0;
-  for (size_t i = 1; i < blocks; ++i) {
-    const uint32_t end = (neurons * i / blocks + slice / 2) / slice * slice;
-    if (end > first && end < neurons) ranges.push_back({std::exchange(first, end), end});
+  const auto work = blocks > 1 ? workThroughSlices(tables) : std::vector<double>();
+  for (size_t slice = 0; slice + 1 < work.size() && ranges.size() + 1 < blocks; ++slice) {
+    const double goal = work.back() * (ranges.size() + 1) / blocks;
+    if (std::midpoint(work[slice], work[slice + 1]) < goal) continue;
+    const uint32_t end = (slice + 1) << tables.code().sliceBits();
+    ranges.push_back({std::exchange(first, end), end});
   }
-  ranges.push_back({first, static_cast<uint32_t>(neurons)});
+  ranges.push_back({first, static_cast<uint32_t>(tables.neuronCount())});
   return ranges;
 }
 
