@@ -314,6 +314,7 @@ REFUSALS = {
     "pde.solve(pde.equation(rod), 1, at: 1.5)": "x = 1.5 is outside the domain",
     "pde.solve(pde.equation(square, diffusivity: fn(t) => 99), 1)": "states for each of",
     "pde.steady(pde.equation(square, reaction: -1, source: 1), zeros([20_000, 2]))": "fewer points",
+    "pde.spread(pde.equation(rod), 0.5, 1, walkers: 2.5)": "walkers is a whole number",
     "pde.grid({x: [0, 1]})": "a grid takes a record of axes",
     "pde.solve(pde.equation(rod), -1)": "time must be 0 or more",
     "pde.steady(pde.equation(rod, diffusivity: fn(t) => t))": "cannot have coefficients that take",
