@@ -25,6 +25,15 @@ fs::path draftBeside(const fs::path& path) {
   return path.string() + suffix.c_str();
 }
 
+/// A copy of standard output or error, if the shell has opened that on the file; otherwise -1.
+int sharedStreamOn(const fs::path& path) {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    std::error_code problem;
+    if (fs::equivalent(path, fmt::format("/dev/fd/{}", stream), problem)) return dup(stream);
+  }
+  return -1;
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::MemoryBuffer> readFile(const fs::path& path) {
@@ -39,15 +48,23 @@ OutputFile::OutputFile(fs::path path, Draft draft)
   const fs::file_status status = fs::status(path_, problem);
   if (fs::is_directory(status))
     spk::check(make_error_code(std::errc::is_a_directory), "write", path_);
-  if (!fs::is_other(status)) {
+  const bool replaces = fs::is_regular_file(status);
+  if (replaces) descriptor_ = sharedStreamOn(path_);
+  if (descriptor_ < 0 && !fs::is_other(status)) {
+    // A rename would take no notice that the file is read-only.
+    if (replaces && access(path_.c_str(), W_OK) != 0)
+      spk::check({errno, std::generic_category()}, "write", path_);
     target_ = fs::weakly_canonical(fs::absolute(path_), problem);
     spk::check(problem, "write", path_);
     draft_ = durable_ ? fs::path(target_.string() + ".partial") : draftBeside(target_);
     keepsDraft_ = durable_ && fs::exists(draft_, problem);
   }
-  spk::check(llvm::sys::fs::openFileForWrite((draft_.empty() ? path_ : draft_).string(),
-                                             descriptor_, llvm::sys::fs::CD_OpenAlways),
-             "write", path_);
+  if (descriptor_ < 0) {
+    spk::check(llvm::sys::fs::openFileForWrite((draft_.empty() ? path_ : draft_).string(),
+                                               descriptor_, llvm::sys::fs::CD_OpenAlways),
+               "write", path_);
+  }
+  if (replaces && !draft_.empty()) fs::permissions(draft_, status.permissions(), problem);
   stream_ = std::make_unique<llvm::raw_fd_ostream>(descriptor_, false);
   stream_->SetBufferSize(1 << 18);
 }
