@@ -176,6 +176,7 @@ def test_the_step_fires_at_a_half_and_dead_neurons_fit_a_chip(target):
         ([nn.MaxPool2d(3, ceil_mode=True)], "only its kernel_size"),
         ([nn.AdaptiveAvgPool2d(3)], "do not divide"),
         ([nn.Upsample(scale_factor=2, mode="bilinear")], "nearest"),
+        ([nn.Upsample(scale_factor=2.2)], "whole factors"),
         ([nn.BatchNorm2d(2, track_running_stats=False)], "no running statistics"),
         ([Model(lambda m, x: x * x)], "by a constant"),
         ([Model(lambda m, x: 1 / x)], "by a constant"),

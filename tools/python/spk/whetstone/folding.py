@@ -170,8 +170,9 @@ class _Folder(fx.Interpreter):
         return tuple(parts)
 
     def _upsample(self, x: Affine, layer: nn.Upsample, shape: Shape) -> Parts:
+        is_fractional = (torch.tensor(layer.scale_factor or 1) % 1).any()
         for axis, (old, new) in enumerate(zip(x.bias.shape, shape, strict=True)):
-            if layer.mode != "nearest" or new % old:
+            if layer.mode != "nearest" or new % old or is_fractional:
                 raise ConversionError("only the mode 'nearest' converts, with whole factors")
             if new > old:
                 repeat = functools.partial(self._circuit.repeat, axis=axis, count=new // old)
