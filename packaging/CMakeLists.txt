@@ -10,10 +10,10 @@ if(TARGET spk_mpi)
   install(TARGETS spk_mpi DESTINATION lib/spk COMPONENT mpi)
 endif()
 
-# The notices of the libraries that are linked in or that the wheel bundles, and the texts they cite.
+# The notices of the libraries that are built in, and the texts that they cite.
 file(STRINGS ../cmake/packages.txt linked REGEX "^(lib|llvm|nlohmann|pybind|rapid|zlib).*-dev$")
 list(FILTER linked EXCLUDE REGEX "openmpi|gmock|gtest|rapidcheck")
-foreach(package ${linked} libaec-dev libbsd0 libgomp1 libjs-d3 libmd0 libtinfo6)
+foreach(package ${linked} libaec-dev libjs-d3)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION share/spk/notices RENAME ${package} COMPONENT programs)
 endforeach()
@@ -22,6 +22,9 @@ install(DIRECTORY /usr/share/common-licenses DESTINATION share/spk/notices COMPO
 if(SKBUILD)
   # The prefix is the package's own folder.
   install(TARGETS spk_python DESTINATION . COMPONENT python)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
+    COMMAND \"${CMAKE_CURRENT_SOURCE_DIR}/notices.sh\" \"\${CMAKE_INSTALL_PREFIX}/share/spk/notices\"
+      \"$<TARGET_FILE:spkrun>\" \"$<TARGET_FILE:spk_python>\")" COMPONENT python)
   foreach(program spkc spkrun)
     install(PROGRAMS launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${program}
       COMPONENT python)

@@ -21,6 +21,7 @@ def prefix(tmp_path_factory):
 
 def test_the_programs(prefix, tmp_path):
     check_programs(prefix / "bin", prefix / "share", tmp_path)
+    assert "Apache" in (prefix / "share/spk/notices/llvm-14-dev").read_text()
 
 
 @pytest.mark.parametrize("program", ["spkc", "spkrun"])
@@ -49,16 +50,6 @@ def test_every_option_is_in_the_manual_and_the_completions(prefix, program):
     assert set(complete("-")) == {"-h", *options}
     assert complete("--target", "=", "l") == complete("--target", "l") == ["loihi"]
     assert complete("--report", "") == complete("a") == []
-
-
-def test_each_library_that_a_wheel_would_bundle_has_its_notice(prefix):
-    notices = {path.read_text() for path in (prefix / "share/spk/notices").glob("lib*")}
-    libraries = set(re.findall(r"(\S+) =>", call("ldd", prefix / "bin/spkrun")))
-    bundled = {name for name in libraries if not re.match(r"lib(c|m|gcc_s|stdc\+\+)\.", name)}
-    assert "libmetis.so.5" in bundled
-    for line in call("dpkg", "--search", *(f"*/{name}" for name in bundled)).splitlines():
-        package = line.split(":")[0]
-        assert Path("/usr/share/doc", package, "copyright").read_text() in notices, package
 
 
 def test_a_program_embeds_the_library(prefix, tmp_path):

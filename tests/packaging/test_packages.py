@@ -1,5 +1,6 @@
 """The .deb, the wheel and `pip install git+file://…`, of the last commit, with no checkout."""
 
+import json
 import sys
 
 import pytest
@@ -41,7 +42,15 @@ def check_environment(environment, scratch):
     check_programs(environment / "bin", package / "share", scratch)
     assert call(environment / "bin/python", "-c", FROM_PYTHON) == f"{DISTANCES}\n" * 3
     assert (package / "py.typed").exists()
-    assert (package / "share/spk/notices/libmetis-dev").exists()
+
+
+def check_notices(package):
+    """auditwheel lists the Debian packages from which it took libraries."""
+    (bill,) = package.parent.glob("spk-*.dist-info/sboms/auditwheel.cdx.json")
+    parts = json.loads(bill.read_text())["components"]
+    bundled = {part["name"].split(":")[0] for part in parts if part["purl"].startswith("pkg:deb")}
+    assert "libmetis5" in bundled
+    assert bundled <= {notice.name for notice in (package / "share/spk/notices").iterdir()}
 
 
 def test_the_deb(made, tmp_path):
@@ -61,6 +70,7 @@ def test_the_wheel(made, tmp_path):
     (program,) = environment.glob("lib/*/site-packages/spk/bin/spkrun")
     (metis,) = (line for line in call("ldd", program).splitlines() if "libmetis" in line)
     assert str(environment) in metis
+    check_notices(program.parents[1])
 
 
 def test_pip_install_from_git(made, tmp_path):
