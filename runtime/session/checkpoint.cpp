@@ -33,40 +33,7 @@ std::string_view bodyOf(llvm::StringRef file) {
   return body;
 }
 
-uint64_t digestOfInputs(const Manifest& manifest, const InputTrains& replacements) {
-  uint64_t digest = 0;
-  const auto include = [&](size_t input, std::vector<Spike> train) {
-    std::ranges::sort(train);
-    digest = digestOf(pack(input, train), digest);
-  };
-  for (size_t i = 0; i < manifest.inputs.size(); ++i) {
-    if (replacements.contains(i)) {
-      include(i, replacements.at(i));
-    } else {
-      for (const std::vector<Spike>& train : manifest.inputs[i].trains) include(i, train);
-    }
-  }
-  return digest;
-}
-
 }  // namespace
-
-static void transfer(Archive& archive, Moment& moment) { archive(moment.anchor, moment.offset); }
-
-static void transfer(Archive& archive, Tap& tap) {
-  archive(tap.neuron, tap.element, tap.lag, tap.weight);
-}
-
-static void transfer(Archive& archive, Group& group) {
-  archive(group.name, group.shape, group.count, group.positions, group.labels, group.lag);
-}
-
-static void transfer(Archive& archive, Probe& probe) {
-  SignalType& type = probe.type;
-  archive(probe.kind, type.coding, type.shape, type.max, type.min, type.freeSteps, probe.taps,
-          probe.synapses, probe.clock, probe.period, probe.start, probe.done);
-  for (auto& [first, second] : probe.keeps) archive(first, second);
-}
 
 static void transfer(Archive& archive, Progress& progress) {
   archive(progress.finished, progress.stats, progress.paused);
@@ -76,33 +43,13 @@ static void transfer(Archive& archive, Progress& progress) {
   }
 }
 
-void transfer(Archive& archive, Checkpoint::Identity& identity) {
-  archive(identity.network, identity.inputs, identity.seed, identity.firstNumber, identity.runs,
-          identity.limit, identity.target, identity.recording);
-}
-
-uint64_t fingerprintOf(const Image& image) {
-  const Manifest& manifest = image.manifest();
-  return digestOf(pack(image.fingerprint(), manifest.ticksPerStep, manifest.runs, manifest.stopWhen,
-                       manifest.probes, manifest.origins.groups));
-}
-
 Checkpoint::Checkpoint(CheckpointOptions options, const Image& image, const BatchPlan& plan)
-    : options_(std::move(options)) {
-  const Manifest& manifest = image.manifest();
-  identity_ = {fingerprintOf(image),
-               digestOfInputs(manifest, plan.inputs),
-               plan.seed,
-               plan.firstNumber,
-               plan.runsOf(manifest),
-               plan.limitFor(manifest),
-               image.summary().target,
-               options_.recording};
+    : options_(std::move(options)), identity_(identityOf(image, plan)) {
   try {
     if (fs::is_other(fs::status(options_.path)))
       throw Error(Fault::File, "a checkpoint cannot go into a pipe or a device");
     resumed_ = options_.resumes && fs::exists(options_.path);
-    resumed_ ? load(manifest) : refuseToOverwrite();
+    resumed_ ? load(image.manifest()) : refuseToOverwrite();
   } catch (Error& error) {
     error.at({options_.path});
     throw;
@@ -129,9 +76,10 @@ void Checkpoint::load(const Manifest& manifest) {
   const auto file = readFile(options_.path);
   Archive archive(bodyOf(file->getBuffer()));
   bool complete = false;
-  Identity saved;
-  archive(complete, saved);
-  requireSame(saved);
+  BatchIdentity saved;
+  std::string recording;
+  archive(complete, saved, recording);
+  requireSame(saved, recording);
   archive(progress_, listenerState_);
 
   const auto isRun = [&](const auto& entry) {
@@ -150,14 +98,14 @@ void Checkpoint::load(const Manifest& manifest) {
   }
 }
 
-void Checkpoint::requireSame(const Identity& saved) const {
+void Checkpoint::requireSame(const BatchIdentity& saved, std::string_view recording) const {
   const auto require = [](bool same, const std::string& otherwise) {
     if (same) return;
     throw Error(Fault::Data, "the checkpoint was saved {}", otherwise)
         .help("repeat the command that saved it, or delete it to start again");
   };
   require(saved.target == identity_.target, fmt::format("on the target {}", saved.target));
-  require(saved.recording == identity_.recording, "with other options for recording");
+  require(recording == options_.recording, "with other options for recording");
   require(saved.network == identity_.network && saved.firstNumber == identity_.firstNumber,
           "by another program, or with other params");
   require(saved.seed == identity_.seed, fmt::format("with --seed {}", saved.seed));
@@ -180,7 +128,8 @@ void Checkpoint::attach(std::function<void(Archive&)> listener) {
 void Checkpoint::save(bool complete) {
   Archive listenerState;
   if (listener_) listener_(listenerState);
-  const std::string body = pack(complete, identity_, progress_, std::move(listenerState).written());
+  const std::string body =
+      pack(complete, identity_, options_.recording, progress_, std::move(listenerState).written());
   OutputFile file(options_.path, OutputFile::Draft::Durable);
   file.stream() << kMagic << pack(kVersion, body.size(), digestOf(body)) << body;
   file.commit();

@@ -4,11 +4,9 @@
 #include <chrono>
 #include <functional>
 
-#include "runtime/session/batch.h"
+#include "runtime/session/batch_identity.h"
 
 namespace spk {
-
-class Archive;
 
 struct CheckpointOptions {
   std::filesystem::path path;
@@ -49,34 +47,17 @@ class Checkpoint {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// What makes two batches the same.
-  struct Identity {
-    uint64_t network = 0;
-    uint64_t inputs = 0;
-    uint64_t seed = 0;
-    uint64_t firstNumber = 0;
-    int64_t runs = 0;
-    std::optional<Tick> limit;
-    std::string target;
-    std::string recording;
-  };
-  friend void transfer(Archive& archive, Identity& identity);
-
   void load(const Manifest& manifest);
-  void requireSame(const Identity& saved) const;
+  void requireSame(const BatchIdentity& saved, std::string_view recording) const;
   void refuseToOverwrite() const;
 
   CheckpointOptions options_;
-  Identity identity_;
+  BatchIdentity identity_;
   Progress progress_;
   bool resumed_ = false;
   std::function<void(Archive&)> listener_;
   std::string listenerState_;
   Clock::time_point saved_ = Clock::now();
 };
-
-/// Of all that decides a run's spikes and readings, apart from its inputs, seed and length. Names
-/// of files, lines and readouts do not count.
-uint64_t fingerprintOf(const Image& image);
 
 }  // namespace spk

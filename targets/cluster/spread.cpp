@@ -68,7 +68,8 @@ Batch spreadRuns(Team& team, const Image& image, const BatchPlan& plan, Console&
   Ledger ledger(plan, image.manifest());
   const auto start = Clock::now();
   std::vector<RunRange> ranges(team.size());
-  for (int64_t share = 1, done = 0; !console.interrupted();) {
+  // A run for each thread: one run seldom keeps several busy.
+  for (int64_t share = team.own().threads(), done = 0; !console.interrupted();) {
     const int64_t fair = std::max<int64_t>((ledger.size() - done) / team.size(), 1);
     for (RunRange& range : ranges) range = ledger.take(std::min(share, fair));
     if (ranges.front().size() == 0) break;

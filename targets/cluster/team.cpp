@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "runtime/session/checkpoint.h"
+#include "runtime/session/batch_identity.h"
 
 namespace spk::cluster {
 namespace {
@@ -66,14 +66,15 @@ void Member::assign(Assignment assignment) {
   assignment_ = std::move(assignment);
   assignment_.plan.checkpoint = nullptr;
   assignment_.plan.threads = threads_;
-  fingerprint_ = fingerprintOf(*assignment_.image);
+  fingerprint_ = digestOf(pack(identityOf(*assignment_.image, assignment_.plan)));
 }
 
 RunResults Member::run(const Runs& runs) {
   if (runs.range.size() == 0) return {};
   try {
     if (!assignment_.image) assign(prepare_());
-    if (fingerprint_ != runs.fingerprint) return {.failure = "its files give another network"};
+    if (fingerprint_ != runs.fingerprint)
+      return {.failure = "its network or inputs differ from rank 0's"};
     assignment_.plan.only = runs.range;
     return {runBatch(*assignment_.image, assignment_.plan, *assignment_.console)};
   } catch (const Error& error) {

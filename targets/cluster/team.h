@@ -26,6 +26,8 @@ class Member {
   void serve();
 
   void assign(Assignment assignment);
+  int threads() const { return threads_; }
+  /// Of its assignment, which must be rank 0's too.
   uint64_t fingerprint() const { return fingerprint_; }
   Part& part() { return *part_; }
 

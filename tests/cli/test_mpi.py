@@ -111,6 +111,14 @@ def test_runs(spk, mpirun, options):
         assert "4 ranks shared 13 runs" in summary
 
 
+@pytest.mark.parametrize(("old", "new"), [("[0, 1]", "[0, 2]"), ("after 9", "after 1")])
+def test_a_rank_with_other_files_is_refused(spk, mpirun, old, new):
+    text = "input x = spikes([[0, 1]])\noutput trains = times(x)\nstop after 9"
+    other = spk.command("spkrun", spk.write("stale.spk", text.replace(old, new)), "--runs", 4)
+    _, message = mpirun(1, spk.source(text), "--runs", 4, ":", "-n", 1, *other, status=1)
+    assert "differ from rank 0's" in message
+
+
 def test_an_error_is_given_once(spk, mpirun):
     source = spk.source("population a { bias: 1 }")
     assert mpirun(3, source, "--runs", 6, status=1)[1].count("main.spk:1") == 1
