@@ -1,34 +1,40 @@
 #include "targets/truenorth/chip.h"
 
-#include <algorithm>
 #include <cmath>
 
-#include "targets/truenorth/model/json_text.h"
+#include "targets/mapping/description.h"
 
 namespace spk::truenorth {
 namespace {
 
-template <typename T>
-struct Field {
-  std::string_view key;
-  T Chip::*member;
-  T min;
-  T max;
-};
+using nlohmann::json;
 
-// The lowering's circuits need a quarter of a real core.
-constexpr std::array<Field<int>, 4> kCounts = {{
-    {"axons_per_core", &Chip::axons, 64, kCoreSize},
-    {"neurons_per_core", &Chip::neurons, 64, kCoreSize},
-    {"mesh_side", &Chip::meshSide, 1, 64},
-    {"chips", &Chip::chips, 1, kMaxChips},
-}};
-constexpr std::array<Field<double>, 4> kCosts = {{
-    {"tick_seconds", &Chip::tickSeconds, 0, 1e3},
-    {"idle_watts", &Chip::idleWatts, 0, 1e3},
-    {"synaptic_event_joules", &Chip::synapticEventJoules, 0, 1},
-    {"hop_joules", &Chip::hopJoules, 0, 1},
-}};
+/// Calls `visit(key, member, least, most)`. The lowering's circuits need a quarter of a real core.
+void forEachField(auto& chip, auto visit) {
+  visit("axons_per_core", chip.axons, 64, kCoreSize);
+  visit("neurons_per_core", chip.neurons, 64, kCoreSize);
+  visit("mesh_side", chip.meshSide, 1, 64);
+  visit("chips", chip.chips, 1, kMaxChips);
+  visit("tick_seconds", chip.tickSeconds, 0, 1000);
+  visit("idle_watts", chip.idleWatts, 0, 1000);
+  visit("synaptic_event_joules", chip.synapticEventJoules, 0, 1);
+  visit("hop_joules", chip.hopJoules, 0, 1);
+}
+
+mapping::Description descriptionOf(const Chip& chip) {
+  mapping::Description description{"TrueNorth", {{"version", 1}}, {{"version", 1, 1}}};
+  forEachField(chip, [&](const char* key, auto value, double least, double most) {
+    description.builtIn[key] = value;
+    description.bounds.push_back({key, least, most});
+  });
+  return description;
+}
+
+Chip chipOf(const json& described) {
+  Chip chip;
+  forEachField(chip, [&](const char* key, auto& value, auto...) { described[key].get_to(value); });
+  return chip;
+}
 
 }  // namespace
 
@@ -44,35 +50,12 @@ std::vector<Site> Chip::sitesInOrder(size_t cores) const {
   return sites;
 }
 
-Chip Chip::parse(const Json& description) {
-  Chip chip;
-  for (const Json& value : description.members()) {
-    const auto* count = std::ranges::find(kCounts, value.key(), &Field<int>::key);
-    const auto* cost = std::ranges::find(kCosts, value.key(), &Field<double>::key);
-    if (count != kCounts.end()) {
-      chip.*count->member = value.integer(count->min, count->max);
-    } else if (cost != kCosts.end()) {
-      chip.*cost->member = value.number(cost->min, cost->max);
-    } else if (value.key() == "version") {
-      value.integer(1, 1);
-    } else {
-      value.reject("is not part of a TrueNorth board's description");
-    }
-  }
-  return chip;
+Chip Chip::parse(std::string_view text) { return chipOf(descriptionOf({}).parse(text)); }
+
+Chip Chip::load(const std::optional<std::filesystem::path>& file) {
+  return chipOf(descriptionOf({}).load(file));
 }
 
-Chip Chip::load(const std::optional<std::filesystem::path>& description) {
-  return description ? parse(JsonText(TextFile(*description)).whole()) : Chip();
-}
-
-std::string Chip::serialize() const {
-  std::string json = R"({"version":1)";
-  for (const auto& field : kCounts)
-    json += fmt::format(",\"{}\":{}", field.key, this->*field.member);
-  for (const auto& field : kCosts)
-    json += fmt::format(",\"{}\":{}", field.key, this->*field.member);
-  return json + "}";
-}
+std::string Chip::serialize() const { return descriptionOf(*this).builtIn.dump(); }
 
 }  // namespace spk::truenorth

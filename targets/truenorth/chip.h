@@ -9,8 +9,6 @@
 
 namespace spk::truenorth {
 
-class Json;
-
 /// A core's place on the board's one mesh.
 struct Site {
   int x = 0;
@@ -40,8 +38,8 @@ struct Chip {
   std::vector<Site> sitesInOrder(size_t cores) const;
 
   /// Keys that are left out keep their defaults.
-  static Chip parse(const Json& description);
-  static Chip load(const std::optional<std::filesystem::path>& description);
+  static Chip parse(std::string_view text);
+  static Chip load(const std::optional<std::filesystem::path>& file);
   std::string serialize() const;
 };
 

@@ -117,8 +117,8 @@ void readManifest(const std::filesystem::path& path, Compiled& compiled) {
   if (const int64_t version = root["version"].integer(0, INT32_MAX); version != kImageVersion) {
     root["version"].reject(fmt::format("is {}; this spk reads version {}", version, kImageVersion));
   }
-  compiled.chip = Chip::parse(root["chip"]);
   try {
+    compiled.chip = Chip::parse(root["chip"].dump());
     compiled.manifest = Manifest::parse(root["program"].dump());
     compiled.map = mapping::SourceMap::parse(root["source_map"].dump(),
                                              compiled.manifest.origins.neuronCount());

@@ -41,13 +41,6 @@ int64_t Json::integer(int64_t min, int64_t max) const {
   return value_->GetInt64();
 }
 
-double Json::number(double min, double max) const {
-  if (!value_->IsNumber() || value_->GetDouble() < min || value_->GetDouble() > max) {
-    reject(fmt::format("must be a number from {} to {}", min, max));
-  }
-  return value_->GetDouble();
-}
-
 bool Json::flag() const { return value_->IsBool() ? value_->GetBool() : integer(0, 1) == 1; }
 
 std::string_view Json::text() const {
@@ -138,10 +131,9 @@ std::optional<Json> JsonText::next() {
 Json JsonText::whole() {
   const std::optional<Json> value = next();
   if (!value) reject(0, 0, "the file is empty");
-  if (const size_t extra = scratch_.find_first_not_of(" \t\r\n", position_);
-      extra != std::string::npos && scratch_[extra] != '/') {
-    reject(extra, 1, "the file goes on after its one JSON value");
-  }
+  std::unique_ptr<Tree> kept = std::exchange(tree_, std::make_unique<Tree>());
+  if (const std::optional<Json> extra = next()) extra->reject("comes after the file's one value");
+  tree_ = std::move(kept);
   return *value;
 }
 

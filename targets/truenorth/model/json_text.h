@@ -26,7 +26,6 @@ class Json {
   bool isList() const;
 
   int64_t integer(int64_t min, int64_t max) const;
-  double number(double min, double max) const;
   /// True, false, 1 or 0.
   bool flag() const;
   std::string_view text() const;

@@ -81,6 +81,7 @@ TEST_F(Folder, DamageIsAnError) {
            {"manifest.json", "\"neurons\":[[],[0,0]", "\"neurons\":[[],[]", "neurons"},
            {"manifest.json", "\"sites\":[", "\"sites\":[[0,0],", "sites"},
            {"manifest.json", "\"owners\":[[1]", "\"owners\":[[2]", "owners"},
+           {"manifest.json", "\"mesh_side\":64", "\"mesh_side\":0", "manifest.json"},
            {"model.json", "-32", "-33", "does not match the model's outputs"},
            {"input.sfti", "\"srcTime\":2", "\"srcTime\":3", "--stimulus"}}) {
     write();

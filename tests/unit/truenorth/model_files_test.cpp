@@ -111,6 +111,13 @@ TEST(ModelFile, RefusesEveryTruncationAndDeepNesting) {
   EXPECT_THROW(readModel(folder.write("model.json", std::string(1'000'000, '['))), Error);
 }
 
+TEST(ModelFile, MayEndInCommentsButNotInASecondModel) {
+  const testing::ScratchFolder folder;
+  const std::string text = "/* notes */\n" + textOf(relay());
+  EXPECT_TRUE(readModel(folder.write("model.json", text + "// the end\n")) == relay());
+  EXPECT_THROW(readModel(folder.write("model.json", text + text)), Error);
+}
+
 TEST(SpikeFiles, TextAndBinaryInputsAgree) {
   using namespace std::string_literals;
   const testing::ScratchFolder folder;
