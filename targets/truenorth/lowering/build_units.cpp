@@ -114,7 +114,6 @@ class UnitMaker {
   void makeIntegrator(Sum sum) {
     const ChipNeuron& neuron = network_.neurons[sum.unit];
     sum.initial = neuron.initial;
-
     sum.initialRegister = registerOf(Field::Initial, sum.unit);
     if (sum.memory == Memory::Subtracts && time_.scale > 1) {
       int64_t gain = 0;

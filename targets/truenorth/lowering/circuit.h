@@ -5,6 +5,7 @@
 // will get an axon, or several. A *tap* is a synapse from a line, with one of the unit's weights.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <span>
 
@@ -64,6 +65,7 @@ struct Circuit {
   std::multimap<UnitId, Setting> settings;  ///< Those in a neuron's own memory.
   std::vector<VoltagePart> voltageParts;
 
+  int64_t neuronCount() const { return std::ranges::count(units, Unit::Kind::Neuron, &Unit::kind); }
   /// Taps on one line are neighbours.
   std::span<const UnitTap> tapsOf(UnitId unit) const {
     return {taps.data() + units[unit].firstTap, units[unit].tapCount};

@@ -2,6 +2,8 @@
 //
 // The first try allows one tick for each step. Whatever it then lacks, the next try gets: ticks for
 // pools and dividers, a lead-in for clocks, or a tick for splitters where copies will not do.
+#include <llvm/Support/MathExtras.h>
+
 #include <algorithm>
 
 #include "targets/truenorth/compiled.h"
@@ -53,7 +55,8 @@ void checkRequests(const Manifest& manifest, Console& console) {
 }
 
 /// Blames the population that most of the units serve.
-Error boardIsFull(const Mapping& mapping, const Circuit& circuit, int64_t cores, const Chip& chip) {
+Error boardIsFull(const Mapping& mapping, const Circuit& circuit, std::string_view cores,
+                  const Chip& chip) {
   const Origins& origins = mapping.program->manifest.origins;
   std::vector<int64_t> shares(origins.groups.size());
   for (const Unit& unit : circuit.units) {
@@ -66,6 +69,14 @@ Error boardIsFull(const Mapping& mapping, const Circuit& circuit, int64_t cores,
       .at(origins[largest.location])
       .help(fmt::format("'{}' takes the most; shrink it, or ask for more chips with --chips",
                         largest.name));
+}
+
+/// Done before any packing, which is slow on a network many times the size of the board.
+void checkSize(const Mapping& mapping, const Circuit& circuit, const Chip& chip) {
+  const int64_t least = std::max(llvm::divideCeil(circuit.neuronCount(), chip.neurons),
+                                 llvm::divideCeil(circuit.lines.size(), chip.axons));
+  if (least > chip.coresOnBoard())
+    throw boardIsFull(mapping, circuit, fmt::format("at least {}", least), chip);
 }
 
 /// Done before any relay is built, as one delay can ask for billions.
@@ -87,9 +98,10 @@ void checkDelays(const Mapping& mapping, const Circuit& circuit) {
               "the board is full: delays need {:.0f} TrueNorth neurons, and there are {}", total,
               mapping.chip.boardNeurons)
       .at(mapping.locationOf(SynapseId(longest - synapses.begin())))
-      .help(fmt::format(
-          "shorten this delay of '{}', or let it fire only once, so that a timer will do",
-          mapping.nameOf(sender)));
+      .help(fmt::format("shorten this delay of '{}'{}", mapping.nameOf(sender),
+                        circuit.units[sender].firesOnce
+                            ? ""
+                            : ", or let it fire only once, so that a timer will do"));
 }
 
 Compiled finish(Mapping& mapping, const Circuit& circuit, Wiring wiring, const Chip& chip) {
@@ -103,7 +115,7 @@ Compiled finish(Mapping& mapping, const Circuit& circuit, Wiring wiring, const C
   }
   // A threshold that is held in synapses must be there when they take their part of a step.
   for (const Knob& knob : circuit.knobs) map.registers[knob.setting.source].lag = 0;
-  const int64_t units = std::ranges::count(circuit.units, Unit::Kind::Neuron, &Unit::kind);
+  const int64_t units = circuit.neuronCount();
   map.notes.push_back(fmt::format(
       "neurons: {} that compute, {} further copies, {} splitters, relays and timers, {} clocks",
       units, wiring.model.neuronCount() - units - wiring.relays - wiring.clocks, wiring.relays,
@@ -125,6 +137,7 @@ std::optional<Compiled> attempt(Mapping mapping, Pace& pace, const Chip& chip, C
   if (pace.makeRoomFor(builder.need)) return std::nullopt;
 
   const Circuit& circuit = builder.circuit;
+  checkSize(mapping, circuit, chip);
   checkDelays(mapping, circuit);
   if (const std::optional<Packing> packing = countCopies(circuit, chip, 0, console)) {
     int64_t cores = std::ssize(packing->cores);
@@ -134,7 +147,7 @@ std::optional<Compiled> attempt(Mapping mapping, Pace& pace, const Chip& chip, C
       if (cores <= chip.coresOnBoard()) return finish(mapping, circuit, std::move(wiring), chip);
     }
     // Splitters let more units share a core's axons than copies do.
-    if (pace.splitters > 0) throw boardIsFull(mapping, circuit, cores, chip);
+    if (pace.splitters > 0) throw boardIsFull(mapping, circuit, std::to_string(cores), chip);
   }
   if (++pace.splitters > kMostSplitters) throw std::logic_error("TrueNorth's splitters do not end");
   return std::nullopt;

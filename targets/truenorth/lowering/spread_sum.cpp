@@ -14,6 +14,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "targets/truenorth/lowering/passes.h"
 
@@ -54,15 +55,16 @@ Terms takeDigit(Terms& terms, int64_t radix) {
 
 /// Trains count in steps of 1, of this, and of 255. It is chosen so that they are short.
 int chooseStride(const Terms& terms) {
-  std::array<int64_t, kMaxWeight> occurrences{};
-  for (const Term& term : terms) ++occurrences[std::abs(term.weight) % kMaxWeight];
-  std::array<int64_t, kMaxWeight> spikes{};
-  for (int weight = 1; weight < kMaxWeight; ++weight) {
-    for (int stride = 2; occurrences[weight] > 0 && stride < kMaxWeight; ++stride) {
-      spikes[stride] += occurrences[weight] * (weight / stride + weight % stride);
-    }
+  std::array<int64_t, kMaxWeight> atLeast{};
+  for (const Term& term : terms) ++atLeast[std::abs(term.weight) % kMaxWeight];
+  std::partial_sum(atLeast.rbegin(), atLeast.rend(), atLeast.rbegin());
+  // Each stride that a weight holds takes one spike in place of so many.
+  std::array<int64_t, kMaxWeight> saved{};
+  for (int stride = 2; stride < kMaxWeight; ++stride) {
+    for (int held = stride; held < kMaxWeight; held += stride)
+      saved[stride] += atLeast[held] * (stride - 1);
   }
-  return std::min_element(spikes.begin() + 2, spikes.end()) - spikes.begin();
+  return std::max_element(saved.begin() + 2, saved.end()) - saved.begin();
 }
 
 /// Cuts terms into runs whose magnitudes total `capacity`.
@@ -185,10 +187,10 @@ class Spreader {
     const std::array<std::pair<const Terms*, int>, 3> counts = {
         {{&low, 1}, {&middle, stride}, {&terms, kMaxWeight}}};
 
+    const std::array totals = {magnitudeOf(low), magnitudeOf(middle), magnitudeOf(terms)};
     const auto poolsOf = [&](int64_t capacity) {
       int64_t pools = 0;
-      for (const auto& [part, weight] : counts)
-        pools += llvm::divideCeil(magnitudeOf(*part), capacity);
+      for (const int64_t total : totals) pools += llvm::divideCeil(total, capacity);
       return pools;
     };
     const int64_t spikes = poolsOf(1);
@@ -305,10 +307,9 @@ class Spreader {
   Tick taken_;
   Tick reach_;
   int64_t constant_;  ///< Is added in every step. One that forgets fires if the total is 0 or more.
-  int64_t padding_ =
-      0;               ///< Raises threshold and voltage alike, to clear the threshold's low digits.
-  int64_t scale_ = 1;  ///< What 1 in the terms now stands for.
-  Terms carry_;        ///< From the last divider, if there is one.
+  int64_t padding_ = 0;  ///< Raises threshold and voltage, to clear the threshold's low digits.
+  int64_t scale_ = 1;    ///< What 1 in the terms now stands for.
+  Terms carry_;          ///< From the last divider, if there is one.
   int64_t carries_ = 0;  ///< The most that it sends in a step.
 };
 

@@ -250,7 +250,18 @@ TEST_F(Lowering, SpreadsOverChipsUntilTheBoardIsFull) {
   EXPECT_EQ(compile(program, {.chip = chip})->summary().chips, 2);
   EXPECT_THAT(
       refusal({.chip = chip, .chips = 1}),
-      AllOf(HasSubstr("test.spk:2"), HasSubstr("needs 8 TrueNorth cores, and there are 4")));
+      AllOf(HasSubstr("test.spk:2"), HasSubstr("at least 8 TrueNorth cores, and there are 4")));
+}
+
+// Each neuron needs a copy for each of its two delays, which only packing shows.
+TEST_F(Lowering, CountsCopiesAgainstTheBoard) {
+  const testing::ScratchFolder folder;
+  const NeuronId cells = add({.bias = 1}, 200);
+  for (int i = 0; i < 100; ++i) {
+    for (const Tick delay : {1, 2}) connect(cells + i, cells + 100 + i, 1, delay);
+  }
+  EXPECT_THAT(refusal({.chip = folder.write("chip.json", R"({"mesh_side": 1})"), .chips = 1}),
+              HasSubstr("needs 2 TrueNorth cores, and there are 1"));
 }
 
 TEST_F(Lowering, RefusesPartialDecay) {
