@@ -18,9 +18,7 @@ struct Compiled {
 
   /// The chip's ticks for each step of the source.
   Tick timeScale() const { return map.time.scale * manifest.ticksPerStep; }
-  /// What the host must send for spikes of input neurons, given in the chip's ticks. Sorted.
-  std::vector<Stimulus> stimulusFor(std::span<const Spike> spikes) const;
-  /// For the program's own inputs, in its first run.
+  /// What the host must send for the program's own inputs, in its first run. Sorted.
   std::vector<Stimulus> ownStimulus() const;
 };
 

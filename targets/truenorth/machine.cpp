@@ -9,13 +9,30 @@
 namespace spk::truenorth {
 namespace {
 
+/// Input pins with the same input and lag take one spike between them, which keeps `inject` quick.
+struct Bundles {
+  std::vector<InputPin> firstPins;  ///< In order of input.
+  mapping::Lists<AxonId> axons;
+
+  explicit Bundles(std::vector<InputPin> pins) {
+    const auto key = [](const InputPin& pin) { return std::pair(pin.input, pin.lag); };
+    std::ranges::stable_sort(pins, {}, key);
+    for (auto pin = pins.begin(); pin != pins.end(); axons.endList()) {
+      const InputPin& first = firstPins.emplace_back(*pin);
+      for (; pin != pins.end() && key(*pin) == key(first); ++pin) axons.add(pin->axon);
+    }
+  }
+  size_t size() const { return firstPins.size(); }
+};
+
 class Board final : public mapping::Emulator, private SpikeSink {
  public:
   Board(const Compiled& compiled, int threads)
       : compiled_(compiled),
         ports_(compiled.ports),
+        bundles_(ports_.inputs),
         emulator_(compiled.model, compiled.chip, compiled.sites,
-                  {.threads = threads, .guardsRange = true}),
+                  {.threads = threads, .guardsRange = true, .bundles = bundles_.axons}),
         heardAs_(compiled.model.neuronSlots(), kNoNeuron) {
     for (uint32_t id = 0; id < compiled.map.chipNeurons; ++id) {
       if (ports_.neuronOf[id] != kNoNeuron) heardAs_[ports_.neuronOf[id]] = NeuronId{id};
@@ -32,16 +49,21 @@ class Board final : public mapping::Emulator, private SpikeSink {
     flipDue(kNever);
     emulator_.reset(key);
     heard_.clear();
-    spikes_.assign(2 * heardAs_.size(), 0);
+    spikes_.assign(slots(), 0);
+    bundleSpikes_.assign(bundles_.size(), 0);
   }
 
   void inject(std::span<const Spike> spikes) override {
-    emulator_.inject(compiled_.stimulusFor(spikes));
-    // The inputs themselves go past the last axon, only so that they are heard at their ticks.
-    std::vector<Stimulus> marks;
-    for (const auto& [tick, input] : spikes)
-      marks.push_back({tick, AxonId(heardAs_.size() + input)});
-    emulator_.inject(marks);
+    const std::vector<InputPin>& pins = bundles_.firstPins;
+    std::vector<Stimulus> stimulus;
+    for (const auto& [tick, input] : spikes) {
+      for (const InputPin& pin : std::ranges::equal_range(pins, input, {}, &InputPin::input))
+        stimulus.push_back({pin.sendingTick(tick), AxonId(slots() + (&pin - pins.data()))});
+      // The input itself goes past the last bundle, only so that it is heard at its tick.
+      stimulus.push_back({tick, AxonId(slots() + pins.size() + input)});
+    }
+    std::ranges::sort(stimulus);
+    emulator_.inject(stimulus);
   }
 
   void advance(Tick until, SpikeSink& sink) override {
@@ -72,7 +94,6 @@ class Board final : public mapping::Emulator, private SpikeSink {
         flips_.emplace(now() + setting.lag, std::pair(&setting, digit == 1));
         continue;
       }
-
       emulator_.edit(setting.neuron, [&](NeuronType& type) {
         if (setting.kind == Setting::Kind::Threshold) type.threshold = digit;
         if (setting.kind == Setting::Kind::Potential) type.initial = digit;
@@ -100,20 +121,29 @@ class Board final : public mapping::Emulator, private SpikeSink {
   }
 
   ChipCost cost() const override { return emulator_.cost(now()); }
-  CostBreakdown costBreakdown() const override { return breakDown(compiled_, spikes_, now()); }
+  CostBreakdown costBreakdown() const override {
+    std::vector<uint64_t> fromHost(slots());
+    for (size_t bundle = 0; bundle < bundles_.size(); ++bundle) {
+      for (const AxonId axon : bundles_.axons[bundle]) fromHost[axon] += bundleSpikes_[bundle];
+    }
+    return breakDown(compiled_, spikes_, std::move(fromHost), now());
+  }
 
  private:
+  size_t slots() const { return heardAs_.size(); }
+
   bool onSpikes(Tick tick, std::span<const NeuronId> neurons) override {
-    const size_t slots = heardAs_.size();
     heard_.clear();
     heardAt_ = tick;
     for (const NeuronId neuron : neurons) {
-      if (neuron >= 2 * slots) {
-        heard_.push_back(NeuronId(neuron - 2 * slots));
-        continue;
+      if (neuron < slots()) {
+        ++spikes_[neuron];
+        if (heardAs_[neuron] != kNoNeuron) heard_.push_back(heardAs_[neuron]);
+      } else if (const size_t bundle = neuron - 2 * slots(); bundle < bundles_.size()) {
+        ++bundleSpikes_[bundle];
+      } else {
+        heard_.push_back(NeuronId(bundle - bundles_.size()));
       }
-      ++spikes_[neuron];
-      if (neuron < slots && heardAs_[neuron] != kNoNeuron) heard_.push_back(heardAs_[neuron]);
     }
     return sink_->onSpikes(tick, heard_);
   }
@@ -128,9 +158,11 @@ class Board final : public mapping::Emulator, private SpikeSink {
 
   const Compiled& compiled_;
   const Ports& ports_;
+  Bundles bundles_;
   truenorth::Emulator emulator_;
   Buffer<NeuronId> heardAs_;  ///< For each of the model's neurons.
-  Buffer<uint64_t> spikes_;   ///< As `breakDown` takes them.
+  Buffer<uint64_t> spikes_;   ///< Likewise.
+  Buffer<uint64_t> bundleSpikes_;
   /// Synapses to be switched, by the tick.
   std::multimap<Tick, std::pair<const Setting*, bool>> flips_;
   std::map<uint32_t, int64_t> lent_;  ///< VoltagePart::lent, as it is now.

@@ -1,6 +1,7 @@
 // Where the host meets a compiled model: pins, and the memory that holds each register.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "targets/mapping/chip_network.h"
@@ -13,6 +14,8 @@ struct InputPin {
   NeuronId input;
   AxonId axon;
   Tick lag;
+
+  Tick sendingTick(Tick fired) const { return std::min(fired + lag - 1, kNever); }
 };
 
 /// The model's `neuron` sends the spikes of the source's to this pin, `late` ticks after them.

@@ -61,7 +61,8 @@ std::vector<CoreUse> useOfCores(const Compiled& compiled) {
   return cores;
 }
 
-CostBreakdown breakDown(const Compiled& compiled, std::span<const uint64_t> spikes, Tick ticks) {
+CostBreakdown breakDown(const Compiled& compiled, std::span<const uint64_t> spikes,
+                        std::vector<uint64_t> arrivals, Tick ticks) {
   const Chip& chip = compiled.chip;
   const Model& model = compiled.model;
   const Origins& origins = compiled.manifest.origins;
@@ -76,7 +77,6 @@ CostBreakdown breakDown(const Compiled& compiled, std::span<const uint64_t> spik
   };
 
   const size_t slots = model.neuronSlots();
-  std::vector<uint64_t> arrivals(spikes.begin() + slots, spikes.begin() + 2 * slots);
   for (NeuronId id{}; id < slots; id = NeuronId{id + 1}) {
     const CoreNeuron& neuron = model[id];
     if (!neuron.used()) continue;

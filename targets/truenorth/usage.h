@@ -10,8 +10,9 @@ std::vector<mapping::Resource> resourcesOf(const Compiled& compiled);
 std::vector<CoreUse> useOfCores(const Compiled& compiled);
 
 /// The work of a run, without the power that a chip draws at rest. `spikes` counts those of each
-/// neuron of the model, and then those that the host sent to each axon. A spike counts in full
-/// once it is sent.
-CostBreakdown breakDown(const Compiled& compiled, std::span<const uint64_t> spikes, Tick ticks);
+/// neuron of the model, and `arrivals` those that the host sent to each axon. A spike counts in
+/// full once it is sent.
+CostBreakdown breakDown(const Compiled& compiled, std::span<const uint64_t> spikes,
+                        std::vector<uint64_t> arrivals, Tick ticks);
 
 }  // namespace spk::truenorth

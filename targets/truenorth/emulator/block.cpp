@@ -61,6 +61,7 @@ Block::Block(const Model& model, std::span<const Route> routes, const EmulatorOp
       options_(options),
       firstCore_(firstCore),
       states_(coreCount),
+      initials_(coreCount, CoreState::Row<int32_t>()),
       schedules_(coreCount),
       arrivals_(kSlots * coreCount),
       dueWords_((coreCount + 63) / 64),
@@ -102,6 +103,7 @@ void Block::load(NeuronId neuron) {
   const int leak = state.leak[n] = random ? 0 : type.leak.value();
   state.threshold[n] = type.threshold;
   state.floor[n] = -type.floor;
+  initials_[core][n] = type.initial;
   state.flags[n] &= CoreState::Raised | CoreState::Lowered;
   state.flags[n] |= (type.leakReversal ? CoreState::LeakReversal : 0) |
                     (saturates ? CoreState::Saturates : 0) | (random ? CoreState::Random : 0) |
@@ -120,10 +122,8 @@ void Block::reset(const RunKey& key) {
   restless_.clear();
   activity_ = {};
   for (uint32_t core = 0; core < states_.size(); ++core) {
-    for (int n = 0; n < states_[core].width; ++n) {
-      states_[core].potential[n] = typeOf(neuronAt(firstCore_ + core, n)).initial;
-      states_[core].flags[n] &= ~(CoreState::Raised | CoreState::Lowered);
-    }
+    states_[core].potential = initials_[core];
+    for (uint8_t& flags : states_[core].flags) flags &= ~(CoreState::Raised | CoreState::Lowered);
     schedules_[core] = {.drifts = schedules_[core].drifts};
     wake(core, 0);
   }
@@ -264,13 +264,29 @@ inline bool Block::settle(uint32_t core, int index, Tick tick, const CoreBits& a
   return false;
 }
 
+inline void Block::arrive(AxonId axon, Tick tick) {
+  arrivalsAt(tick, localCore(axon)).set(axon % kCoreSize);
+  wake(localCore(axon), tick);
+}
+
+void Block::sendFromHost(Tick tick, AxonId target) {
+  const size_t bundle = target - routes_.size();
+  const bool isBundle = target >= routes_.size() && bundle < options_.bundles.size();
+  for (const AxonId axon :
+       isBundle ? options_.bundles[bundle] : std::span<const AxonId>(&target, 1)) {
+    if (localCore(axon) < states_.size()) arrive(axon, tick + 1);
+  }
+}
+
 void Block::send(Tick tick, std::span<const NeuronId> senders) {
+  for (; !senders.empty() && senders.front() >= routes_.size(); senders = senders.subspan(1))
+    sendFromHost(tick, AxonId(senders.front() - routes_.size()));
+
   // Without a branch, many routes are on their way from memory at once.
   inbound_.resize(senders.size());
   size_t count = 0;
   for (const NeuronId sender : senders) {
-    const Route route = inbound_[count] =
-        sender < routes_.size() ? routes_[sender] : Route{AxonId(sender - routes_.size()), 1};
+    const Route route = inbound_[count] = routes_[sender];
     count += static_cast<int>(route.delay != 0) &
              static_cast<int>(localCore(route.axon) < states_.size());
   }
@@ -278,8 +294,7 @@ void Block::send(Tick tick, std::span<const NeuronId> senders) {
     const Route later = inbound_[std::min(i + kSpikesAhead, count - 1)];
     prefetch(arrivalsAt(tick + later.delay, localCore(later.axon)));
     const auto [axon, delay, hops] = inbound_[i];
-    arrivalsAt(tick + delay, localCore(axon)).set(axon % kCoreSize);
-    wake(localCore(axon), tick + delay);
+    arrive(axon, tick + delay);
     activity_.hops += hops;
   }
 }
@@ -288,7 +303,6 @@ void Block::setType(NeuronId neuron, const NeuronType& type, Tick now) {
   const uint32_t core = localCore(neuron);
   catchUp(core, now);
   editedTypes_[neuron] = type;
-
   load(neuron);
   wake(core, now);
 }

@@ -11,6 +11,7 @@
 #include "runtime/engine/draw.h"
 #include "runtime/engine/kernel.h"
 #include "runtime/support/buffer.h"
+#include "targets/mapping/lists.h"
 #include "targets/truenorth/emulator/core_state.h"
 
 namespace spk::truenorth {
@@ -33,6 +34,8 @@ struct EmulatorOptions {
   /// Throws Overflow where a spike would be different if potentials had no bounds. The lowest
   /// possible floor counts as a bound, and any other as the model's own intention.
   bool guardsRange = false;
+  /// Sets of axons that the host reaches with one spike. They are numbered on from the last axon.
+  mapping::Lists<AxonId> bundles;
   /// Replaces the random part of thresholds, to replay a recorded run.
   std::function<int32_t(NeuronId, Tick)> thresholdNoise;
 };
@@ -50,7 +53,7 @@ struct Potential {
 
 class Block final : public Kernel {
  public:
-  /// Senders are the model's neurons, and then one for each axon, which stands for the host.
+  /// Senders are the model's neurons, and then the host's: one for each axon and each bundle.
   Block(const Model& model, std::span<const Route> routes, const EmulatorOptions& options,
         uint32_t firstCore, uint32_t coreCount);
 
@@ -88,6 +91,8 @@ class Block final : public Kernel {
                           Dice& dice) const;
   bool settle(uint32_t core, int index, Tick tick, const CoreBits& axons, Dice& dice);
   void wake(uint32_t core, Tick tick);
+  void arrive(AxonId axon, Tick tick);
+  void sendFromHost(Tick tick, AxonId target);
   void setAlarm(uint32_t core, Tick now);
   uint32_t localCore(uint32_t neuronOrAxon) const { return neuronOrAxon / kCoreSize - firstCore_; }
   static size_t slotOf(Tick tick) { return static_cast<size_t>(tick) % kSlots; }
@@ -101,6 +106,7 @@ class Block final : public Kernel {
   const EmulatorOptions& options_;
   uint32_t firstCore_;
   Buffer<CoreState> states_;
+  Buffer<CoreState::Row<int32_t>> initials_;  ///< The potentials that `reset` restores.
   std::vector<Schedule> schedules_;
   std::map<uint32_t, Crossbar> editedCrossbars_;
   llvm::DenseMap<uint32_t, NeuronType> editedTypes_;

@@ -21,7 +21,7 @@ class Emulator {
   Emulator(const Emulator&) = delete;
 
   void reset(const RunKey& key) { driver_.reset(key); }
-  /// A spike for an axon past the last core's reaches nothing but the sink.
+  /// Past the last axon come the bundles. A spike for anything further reaches only the sink.
   void inject(std::span<const Stimulus> spikes);
   Halt advance(Tick until, SpikeSink& sink) { return driver_.advance(until, sink); }
   void idleUntil(Tick until) { driver_.idleUntil(until); }
