@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,8 @@ bool hasGroupedDigits(std::string_view cell) {
 std::string adviceOn(std::string_view cell) {
   if (cell.empty() || isPlaceholder(cell)) return "give it a finite value, or remove the row";
   if (hasGroupedDigits(cell)) return "write numbers without thousands separators";
+  if (cell.starts_with('['))
+    return "remove the brackets or, for JSON, end the file's name in .json";
   if (!hasDigit(cell)) return "use plain digits or, if the line is a remark, start it with #";
   if (!llvm::isASCII(cell)) return "use plain digits, spaces and minus signs, as in -1234.5";
   return "write a finite number and nothing else, as in -1234.5 or 1e-3";
@@ -73,6 +76,18 @@ bool standsForNumber(std::string_view cell) {
   return isNumber(cell) || isPlaceholder(cell) || hasGroupedDigits(cell);
 }
 
+bool startsAsNumber(std::string_view cell) {
+  for (llvm::StringRef rest = cell; !rest.empty();) {
+    utf8proc_int32_t point = 0;
+    const auto bytes = utf8proc_iterate(rest.bytes_begin(), std::ssize(rest), &point);
+    const utf8proc_category_t kind = utf8proc_category(point);
+    if (kind == UTF8PROC_CATEGORY_ND) return true;
+    if (bytes < 0 || (kind >= UTF8PROC_CATEGORY_LU && kind <= UTF8PROC_CATEGORY_LO)) break;
+    rest = rest.drop_front(bytes);
+  }
+  return false;
+}
+
 Error notANumber(const TextFile& file, std::string_view cell) {
   Error error = cell.empty() ? Error(Fault::Data, "a number is missing")
                              : Error(Fault::Data, "{} is not a number", quote(cell));
@@ -82,9 +97,9 @@ Error notANumber(const TextFile& file, std::string_view cell) {
 void refuseDamagedNumbers(const TextFile& file, llvm::ArrayRef<std::string_view> cells) {
   if (2 * static_cast<size_t>(llvm::count_if(cells, isNumber)) < cells.size()) return;
   for (const std::string_view cell : cells) {
-    if (!isNumber(cell) && (cell.empty() || isPlaceholder(cell) || hasDigit(cell))) {
+    if (isNumber(cell)) continue;
+    if (cell.empty() || isPlaceholder(cell) || hasDigit(cell) || startsAsNumber(cell))
       throw notANumber(file, cell);
-    }
   }
 }
 

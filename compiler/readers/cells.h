@@ -25,6 +25,8 @@ inline bool isNumber(std::string_view cell) { return parseNumber(cell).has_value
 bool isPlaceholder(std::string_view cell);
 /// Whether it is a number, or was surely meant as one.
 bool standsForNumber(std::string_view cell);
+/// Whether a digit of any script comes before any letter, as in a damaged number: "$5", "(1)".
+bool startsAsNumber(std::string_view cell);
 
 /// Says why the cell is no number.
 Error notANumber(const TextFile& file, std::string_view cell);

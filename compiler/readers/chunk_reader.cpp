@@ -115,11 +115,10 @@ void ChunkReader::storeRow(const Cells& cells) {
   }
 }
 
-/// Among names, "#rust,#cpp" may be a row as well as a comment.
-void ChunkReader::refuseHashName(std::string_view line) const {
-  if (slots[0].role != Role::Text || line.size() < 2 || !llvm::isAlnum(line[1])) return;
+void refuseHashName(const Body& body, std::string_view line, size_t width) {
+  if (line.size() < 2 || !llvm::isAlnum(line[1])) return;
   const Cells cells = split(line, body.separator);
-  if (cells.size() != slots.size()) return;
+  if (cells.size() != width) return;
   throw Error(Fault::Data, "{} may be a name or start a comment", quote(cells[0]))
       .at(body.file->locate(cells[0]))
       .help(fmt::format("put a name in double quotes, or a space after a comment's {}", line[0]));
@@ -138,7 +137,8 @@ void ChunkReader::read() {
     }
     rest.text = {at, end};
     if (startsWithComment(rest.text)) {
-      refuseHashName(takeLine(rest.text));
+      const std::string_view line = takeLine(rest.text);
+      if (slots[0].role == Role::Text) refuseHashName(body, line, slots.size());
     } else if (rest.takeRow(cells, &untagged)) {
       storeRow(cells);
       ++rows;

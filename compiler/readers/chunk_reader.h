@@ -49,7 +49,9 @@ struct ChunkReader {
   const char* scanText(const char* at, const Slot& slot) const;
   void checkWidth(const Cells& cells) const;
   void storeRow(const Cells& cells);
-  void refuseHashName(std::string_view line) const;
 };
+
+/// Throws if a comment such as "#rust,#cpp" may as well be a row of `width` cells.
+void refuseHashName(const Body& body, std::string_view line, size_t width);
 
 }  // namespace spk

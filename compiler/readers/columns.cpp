@@ -163,6 +163,10 @@ class Pass {
       llvm::append_range(result_.untagged, chunk.untagged);
     }
     marks.check(*body_.file);
+    for (std::string_view rest = body_.text; result_.rows == 0 && !rest.empty();) {
+      const std::string_view line = takeLine(rest);
+      if (startsWithComment(line)) refuseHashName(body_, line, result_.roles.size());
+    }
     for (size_t i = 0; i < numbers_.size(); ++i) {
       result_.numbers.push_back(gatherNumbers(i));
       if (result_.roles[i] == Role::Text) closeGaps(result_.texts[i], 1, chunks_);

@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <array>
+
 #include "compiler/readers/cells.h"
 
 namespace spk {
@@ -12,6 +14,9 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kSniffedLines = 64;
 /// In order of precedence: a file with semicolons may well have a comma on each line too.
 constexpr std::string_view kSeparators = ";|\t,";
+
+/// NetworkX writes an edge's attributes as a Python dictionary.
+constexpr std::string_view kDictionaryStart = "{'";
 
 bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
@@ -103,7 +108,8 @@ bool startsWithComment(std::string_view text) {
   while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
   if (text.starts_with('#'))
     return !isPlaceholder(text.substr(0, text.find_first_of(" \t,;|\r\n")));
-  return text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
+  constexpr std::array kMarks = {"%", "//", "```", "|--", "|:-", "| --", "| :-"};
+  return llvm::any_of(kMarks, [&](std::string_view mark) { return text.starts_with(mark); });
 }
 
 void takeRecord(std::string_view& text, char separator, Cells& cells) {
@@ -111,6 +117,12 @@ void takeRecord(std::string_view& text, char separator, Cells& cells) {
   const auto ends = [=](char c) { return c == separator || c == '\n' || (onBlanks && c == '\t'); };
   cells.clear();
   for (bool more = true; more;) {
+    if (onBlanks && !cells.empty() &&
+        (text.starts_with("# ") || text.starts_with(kDictionaryStart))) {
+      const std::string_view last = takeLine(text);
+      if (last.front() != '#') cells.push_back(last);
+      break;
+    }
     const bool quoted = text.starts_with('"');
     const std::string_view cell = takeCell(text, ends);
     if (!onBlanks || quoted || !cell.empty()) cells.push_back(cell);
@@ -156,7 +168,7 @@ char sniffSeparator(std::string_view text) {
   while (!text.empty() && lines.size() < kSniffedLines) {
     const std::string_view line = takeLine(text);
     if (line.find_first_not_of(kSeparators) != kNone && !startsWithComment(line)) {
-      lines.push_back(line);
+      lines.push_back(line.ends_with('}') ? line.substr(0, line.find(kDictionaryStart)) : line);
     }
   }
   char best = kBlanks;

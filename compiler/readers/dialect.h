@@ -17,11 +17,12 @@ using Cells = llvm::SmallVector<std::string_view, 8>;
 /// Removes the first line from `text`, and gives it without blanks at either end.
 std::string_view takeLine(std::string_view& text);
 
-/// Whether the first line starts with #, %, // or a Markdown fence.
+/// Whether the first line starts with #, % or //, or is Markdown's fence or a table's rule.
 bool startsWithComment(std::string_view text);
 
 /// Removes the first record from `text`: a line, or more if a quoted cell spans them. The cells
-/// come without quotes and surrounding blanks, and empty ones at the end are left out.
+/// come without quotes and surrounding blanks, and empty ones at the end are left out. Between
+/// blanks, a lone # starts a remark, and a Python dictionary is one last cell.
 void takeRecord(std::string_view& text, char separator, Cells& cells);
 Cells split(std::string_view line, char separator);
 

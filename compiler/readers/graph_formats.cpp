@@ -75,7 +75,8 @@ std::vector<EdgeKey> sortedEdges(const GraphFile& graph) {
 std::vector<Role> EdgeColumns::roles(size_t width, Role ends) const {
   std::vector<Role> roles(width, Role::Skip);
   roles[tail] = roles[head] = ends;
-  if (length) roles[*length] = Role::Number;
+  if (length) roles[*length] = inDictionary ? Role::Text : Role::Number;
+  if (direction) roles[*direction] = Role::Text;
   return roles;
 }
 

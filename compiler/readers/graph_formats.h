@@ -25,6 +25,8 @@ struct EdgeColumns {
   size_t tail = 0;
   size_t head = 1;
   std::optional<size_t> length;
+  std::optional<size_t> direction;  ///< Holds "Directed" or "Undirected".
+  bool inDictionary = false;        ///< Whether the length is among NetworkX's attributes.
 
   std::vector<Role> roles(size_t width, Role ends) const;
 };

@@ -17,6 +17,7 @@ struct SampleRow {
   Cells cells;
   size_t numbers = 0;
   std::string_view after;  ///< The rest of the file.
+  bool endsBlock = false;  ///< Whether an empty row follows.
 };
 using Sample = std::vector<SampleRow>;
 
@@ -32,13 +33,53 @@ Body wholeFile(const TextFile& file) {
   return {&file, rest, sniffSeparator(rest)};
 }
 
+/// R quotes its headings and the names of its rows, and writes no heading above those.
+bool lacksIndexHeading(const TextFile& file, const Cells& header, const Cells& row) {
+  const auto isQuoted = [&](std::string_view cell) {
+    return cell.data() > file.text().data() && cell.data()[-1] == '"';
+  };
+  return header.size() + 1 == row.size() && llvm::all_of(header, isQuoted) &&
+         isQuoted(row.front()) && !isQuoted(row.back());
+}
+
 Sample sampleOf(Body body) {
   Sample sample;
   for (Cells cells; sample.size() < kSampledRows && body.takeRow(cells);) {
-    sample.push_back(
-        {cells, static_cast<size_t>(llvm::count_if(cells, standsForNumber)), body.text});
+    std::string_view after = body.text;
+    sample.push_back({cells, static_cast<size_t>(llvm::count_if(cells, standsForNumber)), body.text,
+                      split(takeLine(after), body.separator).empty()});
   }
+  if (sample.size() > 1 && lacksIndexHeading(*body.file, sample[0].cells, sample[1].cells))
+    sample[0].cells.insert(sample[0].cells.begin(), sample[0].cells[0].substr(0, 0));
   return sample;
+}
+
+/// A spreadsheet writes no separator in one column, so "23,75" may be one number or two. Two signs
+/// of one column settle it, and one alone is an Error.
+bool hasOneColumn(const Body& body, NamesColumns namesColumns) {
+  const Sample lines = sampleOf({body.file, body.text, ';'});
+  const auto isOneNumber = [](const SampleRow& line) {
+    return line.cells.size() == 1 && isNumber(line.cells[0]);
+  };
+  const auto first = llvm::find_if(lines, isOneNumber);
+  if (!std::all_of(first, lines.end(), isOneNumber)) return false;
+  std::string_view doubtful;
+  bool padded = false;
+  bool whole = false;
+  for (const SampleRow& line : llvm::make_range(first, lines.end())) {
+    const llvm::StringRef fraction = llvm::StringRef(line.cells[0]).split(',').second;
+    padded |= fraction.size() > 1 && fraction[0] == '0';
+    whole |= fraction.empty();
+    if (doubtful.empty() && !fraction.empty()) doubtful = line.cells[0];
+  }
+  if (doubtful.empty()) return false;
+  const bool headed = first != lines.begin() && !first[-1].endsBlock;
+  if (headed && split(first[-1].cells[0], ',').size() > 1) return false;
+  const int signs = padded + whole + headed + (headed && namesColumns(first[-1].cells));
+  if (signs != 1) return signs > 1;
+  throw Error(Fault::Data, "{} may be one number or two", quote(doubtful))
+      .at(body.file->locate(doubtful))
+      .help("for one column, use decimal points; for two, put a header such as 'x,y' above them");
 }
 
 size_t typicalWidth(const Sample& sample) {
@@ -75,8 +116,8 @@ bool isIndexHeader(const Sample& sample) {
 
 class LayoutFinder {
  public:
-  LayoutFinder(const TextFile& file, llvm::function_ref<bool(const Cells&)> namesColumns)
-      : namesColumns_(namesColumns), layout_{wholeFile(file)}, sample_(sampleOf(layout_.body)) {
+  LayoutFinder(const Body& body, NamesColumns namesColumns)
+      : namesColumns_(namesColumns), layout_{body}, sample_(sampleOf(body)) {
     layout_.numeric = numericColumns(sample_);
   }
 
@@ -85,10 +126,8 @@ class LayoutFinder {
       layout_.header = header->cells;
       layout_.body.text = header->after;
     } else {
-      for (size_t i = 0; i + 1 < sample_.size() && isTitle(sample_[i]); ++i) {
-        refuseLoneHeading(sample_[i]);
+      for (size_t i = 0; i + 1 < sample_.size() && isTitle(sample_[i]); ++i)
         layout_.body.text = sample_[i].after;
-      }
       layout_.header = commentedHeader();
     }
     if (sample_.empty() && layout_.header.empty()) {
@@ -113,19 +152,12 @@ class LayoutFinder {
   bool couldBeHeader(const SampleRow& row) const {
     const bool fits = layout_.body.separator == kBlanks ? row.cells.size() == width()
                                                         : row.cells.size() >= width();
-    return fits && row.numbers == 0 && !llvm::all_of(row.cells, [](std::string_view cell) {
-             return !cell.empty() && llvm::isDigit(cell[0]);
-           });
-  }
-
-  bool endsBlock(const SampleRow& row) const {
-    std::string_view after = row.after;
-    return split(takeLine(after), layout_.body.separator).empty();
+    return fits && row.numbers == 0 && !llvm::all_of(row.cells, startsAsNumber);
   }
 
   /// If not, it is the header, and words right below it are a damaged row, not another header.
   bool mayBeTitle(const SampleRow& row) const {
-    return layout_.body.separator == kBlanks || llvm::is_contained(row.cells, "") || endsBlock(row);
+    return layout_.body.separator == kBlanks || llvm::is_contained(row.cells, "") || row.endsBlock;
   }
 
   const SampleRow* findHeader() const {
@@ -162,23 +194,9 @@ class LayoutFinder {
     if (row.cells[0].empty() || standsForNumber(row.cells[0]) || isData(row)) return false;
     if (row.numbers >= width() || (row.numbers + 1 == width() && width() > 2)) return false;
     if (row.cells.size() == 1) return width() > 1;
-    if (endsBlock(row)) return true;
+    if (row.endsBlock) return true;
     if (layout_.isNumeric(0)) return row.cells.size() != width();
     return row.cells.size() > width() + 1 && row.numbers == 0;
-  }
-
-  /// One word right above "0,5" may head one column of fractions, or be the title of two.
-  void refuseLoneHeading(const SampleRow& title) const {
-    std::string_view after = title.after;
-    const std::string_view word = title.cells[0];
-    if (layout_.body.separator != ',' || width() != 2 || title.cells.size() > 1 ||
-        word.find(' ') != std::string_view::npos)
-      return;
-    const std::string_view line = takeLine(after);
-    if (!isNumber(line)) return;
-    throw Error(Fault::Data, "{} may be one number or two", quote(line))
-        .at(layout_.body.file->locate(line))
-        .help(fmt::format("use decimal points or, if {} is a title, start it with #", quote(word)));
   }
 
   /// The last comment above the first row, if it names the columns.
@@ -194,15 +212,18 @@ class LayoutFinder {
     return fits && llvm::none_of(cells, isNumber) && namesColumns_(cells) ? cells : Cells();
   }
 
-  llvm::function_ref<bool(const Cells&)> namesColumns_;
+  NamesColumns namesColumns_;
   Layout layout_;
   Sample sample_;
 };
 
 }  // namespace
 
-Layout findLayout(const TextFile& file, llvm::function_ref<bool(const Cells&)> namesColumns) {
-  return LayoutFinder(file, namesColumns).find();
+Layout findLayout(const TextFile& file, size_t leastColumns, NamesColumns namesColumns) {
+  Body body = wholeFile(file);
+  if (body.separator == ',' && leastColumns < 2 && hasOneColumn(body, namesColumns))
+    body.separator = ';';
+  return LayoutFinder(body, namesColumns).find();
 }
 
 }  // namespace spk

@@ -9,6 +9,8 @@
 
 namespace spk {
 
+using NamesColumns = llvm::function_ref<bool(const Cells&)>;
+
 struct Layout {
   Body body;
   Cells header;  ///< Empty if there is none.
@@ -20,7 +22,8 @@ struct Layout {
 };
 
 /// A header is a line that `namesColumns`, or else a line of words above columns of numbers. It may
-/// be written as a comment, as NumPy does. Throws if the file holds nothing.
-Layout findLayout(const TextFile& file, llvm::function_ref<bool(const Cells&)> namesColumns);
+/// be written as a comment, as NumPy does. `leastColumns` is the fewest that the caller can use.
+/// Throws if the file holds nothing.
+Layout findLayout(const TextFile& file, size_t leastColumns, NamesColumns namesColumns);
 
 }  // namespace spk

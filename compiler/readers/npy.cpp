@@ -10,6 +10,7 @@
 #include "compiler/readers/cells.h"
 #include "runtime/network/coding.h"
 #include "runtime/support/limits.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -76,23 +77,19 @@ auto decode(const Header& header, Convert convert) {
     throw Error(Fault::Data, "an array of shape {} takes {} bytes, but the file has {}",
                 formatShape(header.shape), count * sizeof(Stored), header.data.size());
   }
-  const auto element = [&](size_t at) {
-    return convert(endian::read<Stored>(header.data.data() + at * sizeof(Stored), header.order));
+  const auto element = [convert, data = header.data.data(), order = header.order](size_t at) {
+    return convert(endian::read<Stored>(data + at * sizeof(Stored), order));
+  };
+  const auto transposed = [&](size_t i) {
+    size_t at = 0;
+    for (const size_t extent : llvm::reverse(header.shape)) {
+      at = at * extent + i % extent;
+      i /= extent;
+    }
+    return element(at);
   };
   Buffer<decltype(element(0))> values(count);
-  if (!header.columnMajor || count == 0) {
-    for (size_t i = 0; i < count; ++i) values[i] = element(i);
-    return values;
-  }
-  for (size_t i = 0; i < count; ++i) {
-    size_t at = 0;
-    size_t rest = i;
-    for (const size_t extent : llvm::reverse(header.shape)) {
-      at = at * extent + rest % extent;
-      rest /= extent;
-    }
-    values[i] = element(at);
-  }
+  header.columnMajor ? setEach(values, transposed) : setEach(values, element);
   return values;
 }
 
@@ -103,8 +100,7 @@ NumberBuffer settle(Buffer<double> reals, const Shape& shape) {
     throw Error(Fault::Data, "element {} is {}", formatIndex(shape, bad - reals.begin()), *bad)
         .help("give it a finite value");
   }
-  if (!llvm::all_of(reals, [](double x) { return asInteger(x).has_value(); })) return reals;
-  return Buffer<int64_t>(reals.begin(), reals.end());
+  return narrowed(std::move(reals));
 }
 
 template <typename Stored>
@@ -115,12 +111,10 @@ NumberBuffer decodeReals(const Header& header) {
 
 template <typename Stored>
 NumberBuffer decodeIntegers(const Header& header) {
-  bool fit = true;
-  Buffer<int64_t> values = decode<Stored>(header, [&](Stored x) {
-    fit &= std::in_range<int64_t>(x) && std::cmp_not_equal(x, kNullInteger);
-    return static_cast<int64_t>(x);
+  Buffer<int64_t> values = decode<Stored>(header, [](Stored x) {
+    return std::in_range<int64_t>(x) ? static_cast<int64_t>(x) : kNullInteger;
   });
-  if (fit) return values;
+  if (sizeof(Stored) < sizeof(int64_t) || !llvm::is_contained(values, kNullInteger)) return values;
   return decodeReals<Stored>(header);
 }
 

@@ -15,31 +15,31 @@ namespace {
 
 constexpr size_t kAbsent = std::numeric_limits<size_t>::max();
 
-/// Whether a heading was probably meant as `name`: "wieght", or "Weight (mV)".
+/// Whether a heading was probably meant as `name`: "wieght", "w" or "Weight (mV)".
 bool resembles(std::string_view heading, std::string_view name) {
   const std::string folded = foldName(heading);
   const std::string wanted = foldName(name);
   if (folded.empty()) return false;
-  if (std::min(folded.size(), wanted.size()) >= 3 &&
-      (folded.find(wanted) != std::string::npos || wanted.starts_with(folded))) {
-    return true;
-  }
-  return folded == wanted || (wanted.size() > 2 && !suggestName(folded, {wanted}).empty());
+  if (wanted.starts_with(folded)) return true;
+  return wanted.size() > 2 &&
+         (folded.find(wanted) != std::string::npos || !suggestName(folded, {wanted}).empty());
 }
 
-bool namesColumns(const Cells& cells, const TableRequest& request) {
-  return llvm::any_of(cells, [&](std::string_view cell) {
-    return llvm::any_of(request.columns, [&](const ColumnRequest& column) {
-      return foldName(cell) == foldName(column.name);
-    });
+Layout findRequestedLayout(const TextFile& file, llvm::ArrayRef<ColumnRequest> wanted) {
+  llvm::StringSet<> names;
+  for (const ColumnRequest& column : wanted) names.insert(foldName(column.name));
+  const size_t required = llvm::count_if(wanted, [](auto& column) { return !column.fallback; });
+  return findLayout(file, required, [&](const Cells& cells) {
+    return llvm::any_of(cells,
+                        [&](std::string_view cell) { return names.contains(foldName(cell)); });
   });
 }
 
 /// With no names to look for, words above words are a header as well, and so is NumPy's comment.
 Layout findUnrequestedLayout(const TextFile& file) {
-  Layout layout = findLayout(file, [](const Cells& /*cells*/) { return false; });
+  Layout layout = findLayout(file, 1, [](const Cells& /*cells*/) { return false; });
   if (!layout.header.empty()) return layout;
-  return findLayout(file, [&](const Cells& cells) {
+  return findLayout(file, 1, [&](const Cells& cells) {
     return cells.size() == layout.width() && llvm::none_of(cells, standsForNumber);
   });
 }
@@ -142,8 +142,7 @@ Table readTable(const std::filesystem::path& path, const TableRequest& request) 
   const auto file = std::make_shared<const TextFile>(path);
   const bool whole = request.columns.empty();
   const Layout layout =
-      whole ? findUnrequestedLayout(*file)
-            : findLayout(*file, [&](const Cells& cells) { return namesColumns(cells, request); });
+      whole ? findUnrequestedLayout(*file) : findRequestedLayout(*file, request.columns);
   const std::vector<ColumnRequest> wanted = whole ? everyColumn(layout) : request.columns;
   const std::vector<size_t> sources = whole || layout.header.empty()
                                           ? matchByPosition(layout, wanted)
@@ -160,8 +159,10 @@ Table readTable(const std::filesystem::path& path, const TableRequest& request) 
     if (whole) refuseDamagedNumbers(*file, read.texts[source]);
     table.columns.push_back(takeColumn(read, source, column));
   }
-  table.locate = [file, body = layout.body, sources](size_t row, size_t column) {
-    return body.locate(row, sources.at(column));
+  // Shared, as each column may keep a copy of this function.
+  const auto places = std::make_shared<const std::vector<size_t>>(sources);
+  table.locate = [file, body = layout.body, places](size_t row, size_t column) {
+    return body.locate(row, places->at(column));
   };
   return table;
 }

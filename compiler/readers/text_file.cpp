@@ -21,13 +21,6 @@ TextFile::TextFile(const std::filesystem::path& path) : TextFile(path, readFile(
 
 TextFile::TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::MemoryBuffer> bytes)
     : name_(path.string()), bytes_(std::move(bytes)), text_(bytes_->getBuffer()) {
-  if (const llvm::ArrayRef raw(text_.data(), text_.size()); llvm::hasUTF16ByteOrderMark(raw)) {
-    std::string converted;
-    if (raw.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(raw, converted)) {
-      throw Error(Fault::File, "the file is not valid UTF-16").at({name_}).help("save it as UTF-8");
-    }
-    replaceText(converted);
-  }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
 
@@ -36,7 +29,8 @@ TextFile::TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::Memo
     for (size_t i = firstReturn; i < converted.size(); ++i) {
       if (converted[i] == '\r' && converted[i + 1] != '\n') converted[i] = '\n';
     }
-    replaceText(converted);
+    bytes_ = llvm::MemoryBuffer::getMemBufferCopy(converted);
+    text_ = bytes_->getBuffer();
   }
 
   if (!simdjson::validate_utf8(text_.data(), text_.size())) {
@@ -45,17 +39,12 @@ TextFile::TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::Memo
     llvm::isLegalUTF8String(&fault, begin + text_.size());
     throw Error(Fault::File, "byte 0x{:02X} is not valid UTF-8", *fault)
         .at(locate(fault - begin, 1))
-        .help("save the file as UTF-8");
+        .help("save it as UTF-8 text: not in UTF-16 or a code page, as a workbook, or compressed");
   }
 }
 
 Location TextFile::locate(size_t offset, size_t length) const {
   return Location::in(name_, text_, offset, length);
-}
-
-void TextFile::replaceText(std::string_view text) {
-  bytes_ = llvm::MemoryBuffer::getMemBufferCopy(text);
-  text_ = bytes_->getBuffer();
 }
 
 }  // namespace spk

@@ -1,4 +1,4 @@
-// A file of text, whichever way an editor encoded it.
+// A file of text, with whichever line ends.
 #pragma once
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -14,7 +14,7 @@ namespace spk {
 
 class TextFile {
  public:
-  /// Takes UTF-8, or UTF-16 with a byte-order mark. Anything else is a located Error.
+  /// Anything but UTF-8 is a located Error.
   explicit TextFile(const std::filesystem::path& path);
   /// For a file whose bytes have been read already.
   TextFile(const std::filesystem::path& path, std::unique_ptr<llvm::MemoryBuffer> bytes);
@@ -31,8 +31,6 @@ class TextFile {
   }
 
  private:
-  void replaceText(std::string_view text);
-
   std::string name_;
   std::unique_ptr<llvm::MemoryBuffer> bytes_;
   std::string_view text_;

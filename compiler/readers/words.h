@@ -13,8 +13,7 @@ struct Row {
   int line = 0;  ///< From 1.
   /// A whole number is an integer, however it was written.
   std::vector<std::variant<int64_t, double, std::string>> cells;
-  std::string
-      text;  ///< The line as written, for formats such as mazes where each character counts.
+  std::string text;  ///< The line as written.
 };
 
 /// Each line that has a word, split on blanks, tabs, semicolons and commas, except for decimal

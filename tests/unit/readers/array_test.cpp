@@ -22,7 +22,7 @@ TEST_F(ArrayTest, ReadsEveryWayOfSavingOneMatrix) {
        {"1,2,3\n4,5.5,6\n", "1 2\t3\n4\t5,5 6", "a;b;c\n1;2;3\n4;5,5;6\n",
         "Data, take two\n\n1,0 2 3\n4 5,5 6\n", "Matrix A\n\n1,2,3\n\n4,5.5,6\n",
         "Frame 1 of the film\n1 2 3\n4 5.5 6\n", ",0,1,2\n0,1,2,3\n1,4,5.5,6\n",
-        "city,a,b,c\nx,1,2,3\ny,4,5.5,6\n"}) {
+        "city,a,b,c\nx,1,2,3\ny,4,5.5,6\n", "\"a\" \"b\" \"c\"\n\"1\" 1 2 3\n\"2\" 4 5.5 6\n"}) {
     const Numbers matrix = readArray(file(content));
     EXPECT_THAT(matrix.shape, ElementsAre(2, 3)) << content;
     EXPECT_THAT(realsOf(matrix.values), ElementsAre(1, 2, 3, 4, 5.5, 6)) << content;
@@ -30,6 +30,14 @@ TEST_F(ArrayTest, ReadsEveryWayOfSavingOneMatrix) {
   EXPECT_THAT(readArray(file("7")).shape, ElementsAre(1, 1));
   EXPECT_THAT(readArray(file("1\n2\n")).shape, ElementsAre(2, 1));
   EXPECT_THAT(std::get<Buffer<int64_t>>(readArray(file("3.0,1e3\n")).values), ElementsAre(3, 1000));
+}
+
+TEST_F(ArrayTest, TellsOneColumnOfFractionsFromTwoOfIntegers) {
+  for (const char* content : {"23,75\n4\n1,05\n", "Heat (C)\n23,75\n4,0\n1,05\n"})
+    EXPECT_THAT(realsOf(readArray(file(content)).values), ElementsAre(23.75, 4, 1.05)) << content;
+  for (const char* content : {"23,75\n1,0\n", "Points\n\n23,75\n1,0\n", "x,y\n23,75\n1,00\n"})
+    EXPECT_THAT(realsOf(readArray(file(content)).values), ElementsAre(23, 75, 1, 0)) << content;
+  EXPECT_THAT(readArray(file("0,1,2\n1,0,1\n")).shape, ElementsAre(2, 3));
 }
 
 TEST_F(ArrayTest, ReadsNpy) {
@@ -53,6 +61,12 @@ TEST_F(ArrayTest, RefusesBadFiles) {
            {"nan\n1\n2\n", "1:1: 'nan'"},
            {"city,km\nRome,five\nOslo,6\nBern,7\n", "2:6: 'five'"},
            {"weight\n0,5\n1,25\n", "2:1: '0,5' may be one number or two"},
+           {"23,75\n1,05\n", "1:1: '23,75' may be one number or two"},
+           {"4\n23,75\n1,5\n", "2:1: '23,75' may be one number or two"},
+           {"\u22121\n2\n3\n", "1:1: '\u22121' is not a number"},
+           {"$1,$2\n3,4\n5,6\n", "1:1: '$1' is not a number"},
+           {"0,1,2\n0.5,1.0,2.5\n", "1:1: this row may hold data, or number the columns"},
+           {"0,1,2,3\n0,1,1,0\n", "as pandas does"},
            {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1\n", "Matrix Market"},
            {npy("<i4", "(2,)", "1234"), "takes 8 bytes, but the file has 4"},
            {npy(">f4", "(1,)", "\x7F\xC0\0\0"s), "element [0] is nan"},

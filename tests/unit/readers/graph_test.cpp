@@ -36,6 +36,10 @@ TEST_F(GraphTest, ReadsOneDirectedGraphInEveryFormat) {
            "Roads\n\nu;v;km\n1;2;5\n2;3;0,5\n",
            "Weight,Target,Source,street\n5,2,1,High St\n0.5,3,2,Low St\n",
            ",a,b,w\n0,1,2,5\n1,2,3,0.5\n",
+           "1 2 {'color': 'red', 'weight': 5}\n2 3 {'weight': 0.5, 'cost': 9}\n",
+           "Dest. city,Origin city,lanes,Distance (km)\n2,1,4,5\n3,2,4,0.5\n",
+           "Source,Target,Type,Weight\n1,2,Directed,5\n2,3,Directed,0.5\n",
+           "1 2 5 # the main road\n2 3 0.5\n",
            "# length\tto\tfrom\n5\t2\t1\n0.5\t3\t2\n",
        }) {
     EXPECT_EQ(read(content), "3: 1>2=5 2>3=0.5") << content;
@@ -67,6 +71,10 @@ TEST_F(GraphTest, ReadsNamesAndNumbersFromZero) {
   EXPECT_EQ(read("source 1 4\n1 target 5\n"), "3: source>1=4 1>target=5");
   EXPECT_EQ(read("7 5000000000 2\n"), "2: 7>5000000000=2");
   EXPECT_EQ(read("from,to,length\n"), "0:");
+  EXPECT_EQ(read("a b {}\nb c {'weight': 2}\n"), "3: a>b=1 b>c=2");
+  EXPECT_EQ(read("a b\nc d\n"), "4: a>b=1 c>d=1");
+  EXPECT_EQ(read("from to\na b\nc d\nd e\n"), "5: a>b=1 c>d=1 d>e=1");
+  EXPECT_EQ(read("Source,Target,Type\na,b,Undirected\n"), "2: a-b=1");
 }
 
 TEST_F(GraphTest, ObeysTheRequest) {
@@ -106,6 +114,17 @@ TEST_F(GraphTest, RefusesBadFiles) {
            {"a,b\n#c,d\n", "2:1: '#c' may be a name"},
            {"1 2 3 4\n", "4 cells"},
            {"My map\n\na b\n", "1:1: this line may be a title"},
+           {"Road map\nRome Oslo\nOslo Bern\n", "1:1: this line may be a title"},
+           {"from,to,type\na,b,Directed\nb,c,Undirected\n", "3:5: this edge is 'Undirected'"},
+           {"1 2 {'km': 3}\n", "1:6: 'km' may or may not be the length"},
+           {"1 2 {'weight': -3}\n", "1:5: the length -3 is negative"},
+           {"1 2 {'weight': nan}\n", "1:16: 'nan' is not a number"},
+           {"1 2 {}\n2 3 4\n", "2:5: expected attributes in braces"},
+           {"1 -> 2\n", "1:3: an edge is written without brackets or arrows"},
+           {"(1, 2)\n(2, 3)\n", "1:1: an edge is written without"},
+           {",A,B\nA,0,1\nB,1,0\n", "adjacency matrix"},
+           {"{\"nodes\": [], \"links\": []}", "1:1: a graph must be a list of edges"},
+           {"digraph {\n a -> b\n}\n", "1:1: a graph must be a list of edges"},
            {"start end\nstart a\n", "1:1: 'start' is a vertex"},
            {"Rome,Oslo\nOslo,rome\n", "2:6: 'rome' may or may not be"},
            {"Ni\u0302mes,Oslo\nOslo,N\u00eemes\n", "may or may not be"},

@@ -8,7 +8,6 @@
 namespace spk::testing {
 namespace {
 
-using namespace std::string_literals;
 using Strings = std::vector<std::string>;
 using TableTest = ReaderTest;
 using TextFileTest = ReaderTest;
@@ -16,8 +15,7 @@ using TextFileTest = ReaderTest;
 const TableRequest kSynapses{{{"pre"}, {"post"}, {"weight", 1.0}}};
 
 TEST_F(TextFileTest, GivesUtf8WithNewlines) {
-  for (const std::string& bytes : {"é\nb"s, "\xEF\xBB\xBFé\nb"s, "é\rb"s, "\xFF\xFE\xE9\0\n\0b\0"s,
-                                   "\xFE\xFF\0\xE9\0\n\0b"s}) {
+  for (const char* bytes : {"é\nb", "\xEF\xBB\xBFé\nb", "é\rb"}) {
     EXPECT_EQ(TextFile(file(bytes)).text(), "é\nb");
   }
   EXPECT_EQ(TextFile(file("a\r\nb\rc\n")).text(), "a\r\nb\nc\n");
@@ -51,6 +49,9 @@ TEST_F(TableTest, ReadsEveryWayOfSavingOneTable) {
            ",pre,post,weight,note\n0,0,1,0.5,\"a, \"\"b\"\"\nc\"\n1,2,3,-4\n",
            "0,1,0.5\n2,3,-4\n",
            "0 1 0,5\n2 3 -4\n",
+           "0 1 0.5 # the first\n2 3 -4\n",
+           "\"pre\" \"post\" \"weight\"\n\"1\" 0 1 0.5\n\"2\" 2 3 -4\n",
+           "| pre | post | weight |\n|---|---|--:|\n| 0 | 1 | 0.5 |\n| 2 | 3 | -4 |\n",
            "My network\n0,1,0.5\n2,3,-4\n",
        }) {
     SCOPED_TRACE(content);
@@ -79,6 +80,8 @@ TEST_F(TableTest, RefusesWhatItCannotBeSureOf) {
            {"pre,post\n(id),(id)\n1,2\n", "2:1: '(id)' is not a number"},
            {"pre,post,wieght\n1,2,3\n", "1:10: the table has no column 'weight'"},
            {"pre,post,Weight (mV)\n1,2,3\n", "did you mean 'weight'"},
+           {"pre,post,w\n1,2,3\n", "did you mean 'weight' by 'w'"},
+           {"id,pre,post\n#1,2,3\n#2,3,4\n", "2:1: '#1' may be a name"},
            {"pre,weight\n1,2\n", "1:1: the table has no column 'post'"},
            {"a,b,c\n1,2,3\n", "no column 'pre'"},
            {"pre,post,Pre\n1,2,3\n", "1:10: there are two columns"},
@@ -92,6 +95,11 @@ TEST_F(TableTest, RefusesWhatItCannotBeSureOf) {
 TEST_F(TableTest, OtherNumbersSettleADoubtfulComma) {
   EXPECT_THAT(realsOf(readTable(file("pre;post\n1,234;0,5\n"), kSynapses).columns[0].values),
               ElementsAre(1.234));
+}
+
+TEST_F(TableTest, ItsHeadingShowsThatOneColumnHasDecimalCommas) {
+  EXPECT_THAT(realsOf(readTable(file("Weight\n23,75\n1,5\n"), {{{"weight"}}}).columns[0].values),
+              ElementsAre(23.75, 1.5));
 }
 
 TEST_F(TableTest, FillsAbsentColumnsAndLocatesCells) {
@@ -113,6 +121,7 @@ TEST_F(TableTest, ReadsEveryColumnIfNoneIsAskedFor) {
   EXPECT_EQ(readTable(file("Place,,Size\ncity,land,area\nRome,Italy,5\n")).columns[1].name, "land");
   EXPECT_EQ(readTable(file("city,land\nRome,Italy\n")).columns[1].name, "land");
   EXPECT_THAT(refusalOf([&] { readTable(file("a,b\n1,2\n3,nan\n")); }), HasSubstr("3:3: 'nan'"));
+  EXPECT_THAT(refusalOf([&] { readTable(file("a,b\n1,2\n3,\uff15\n")); }), HasSubstr("3:3: "));
 }
 
 TEST_F(TableTest, KeepsLargeIntegersExact) {
