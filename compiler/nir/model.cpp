@@ -17,6 +17,8 @@ namespace {
 constexpr double kFloatSlack = 1e-6;
 /// A gain that is 1 but for the rounding of τ and R is taken as 1, so whole weights stay whole.
 constexpr double kDoubleSlack = 1e-15;
+/// Room for terms is made ahead, so that they are not copied as they grow; but they may merge.
+constexpr double kMostReserved = 1 << 24;
 
 /// For each element, v[t] = (1 − decay) · v[t − 1] + decay · rest + gain · x[t].
 struct Integrator {
@@ -50,7 +52,7 @@ class Converter {
     mixer_ = Mixer(model_.layerOf.size());
     for (size_t i = 0; i < senders.size(); ++i) {
       const Node& node = nodes_[senders[i]];
-      if (fires(node.type)) fillLayer(model_.layers[i], node, *inputOf(node));
+      if (fires(node.type)) fillLayer(model_.layers[i], node, inputOf(node));
     }
     for (const Node& node : nodes_) {
       if (node.type == Type::Output) addOutput(node);
@@ -61,7 +63,7 @@ class Converter {
   }
 
  private:
-  using SharedDrive = std::shared_ptr<const Drive>;
+  using SharedDrive = std::shared_ptr<Drive>;
 
   std::vector<size_t> sendersInOrder() const {
     std::vector<size_t> senders;
@@ -151,9 +153,11 @@ class Converter {
   Drive mapped(const Node& node, const Drive& input) {
     const double terms =
         static_cast<double>(input.terms.size()) / static_cast<double>(input.size());
-    naming(node,
-           [&] { mixer_.expect(static_cast<double>(sizeOf(node.out)) * reachOf(node) * terms); });
+    const double products = static_cast<double>(sizeOf(node.out)) * reachOf(node) * terms;
+    naming(node, [&] { mixer_.expect(products); });
     Drive drive;
+    drive.terms.reserve(static_cast<size_t>(std::min(products, kMostReserved)) +
+                        2 * sizeOf(node.out));
     std::vector<Mixer::Part> parts;
     forEachRow(node, [&](std::span<const Entry> entries, double bias) {
       parts.clear();
@@ -205,11 +209,11 @@ class Converter {
     return drive;
   }
 
-  void fillLayer(Layer& layer, const Node& node, const Drive& given) {
+  void fillLayer(Layer& layer, const Node& node, SharedDrive drive) {
     const bool compares = node.type == Type::Threshold;
-    const Drive current =
-        node.type == Type::CubaLIF ? filtered(node, given, synapseOf(node)) : Drive();
-    const Drive& input = node.type == Type::CubaLIF ? current : given;
+    if (node.type == Type::CubaLIF)
+      drive = std::make_shared<Drive>(filtered(node, *drive, synapseOf(node)));
+    Drive& input = *drive;
     const Integrator membrane = compares ? lastFilterOf(input) : membraneOf(node);
     const std::vector<double> thresholds =
         node.each(compares ? "threshold" : "v_threshold", node.out);
@@ -235,9 +239,18 @@ class Converter {
                                .initial = (1 - decay) * held,
                                .subtracts = subtracts});
     }
-    layer.drive =
-        scaled(node, compares ? withoutLastFilter(input) : input, membrane.gain, constants, pulses);
-    for (size_t i = 0; i < input.size(); ++i) {
+    const auto allAre = [](const std::vector<double>& values, double value) {
+      return std::ranges::count(values, value) == std::ssize(values);
+    };
+    if (compares) {
+      layer.drive = scaled(node, withoutLastFilter(input), membrane.gain, constants, pulses);
+    } else if (drive.use_count() == 1 && allAre(membrane.gain, 1) && allAre(constants, 0) &&
+               allAre(pulses, 0)) {
+      layer.drive = std::move(input);
+    } else {
+      layer.drive = scaled(node, input, membrane.gain, constants, pulses);
+    }
+    for (size_t i = 0; i < layer.drive.size(); ++i) {
       const Keeps& keeps = layer.drive.keeps[i];
       if (keeps[1] != 0) throw node.fault("{}", tooManyFilters().what());
       layer.neurons[i].currentDecay = 1 - keeps[0];

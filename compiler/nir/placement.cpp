@@ -31,6 +31,9 @@ Placement::Placement(const Model& model, Linker& linker, llvm::ArrayRef<int64_t>
   if (std::ranges::any_of(model.layers, usesConstants, &Layer::drive) ||
       std::ranges::any_of(model.outputs, usesConstants, &OutputPort::drive))
     addClock();
+  size_t wires = circuit_.wires.size();
+  for (const Layer& layer : model.layers) wires += layer.drive.terms.size();
+  circuit_.wires.reserve(wires + wires / 2);  // So that the outputs' wires do not move them all.
   for (const Layer& layer : model.layers) addSynapses(layer);
 }
 

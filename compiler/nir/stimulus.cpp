@@ -5,6 +5,7 @@
 
 #include "compiler/builtins/files.h"
 #include "compiler/values/convert.h"
+#include "runtime/support/limits.h"
 
 namespace spk::nir {
 namespace {
@@ -53,9 +54,25 @@ StimulusRows::StimulusRows(const Value& data, int64_t width)
         .at(numbers_->readFrom ? numbers_->readFrom(0) : Location())
         .help("give one sample, with a row for each step and a column for each input");
   }
-  for (int64_t i = 0; i < numbers_->size(); ++i) {
+  static_assert(kMaxElements <= std::numeric_limits<uint32_t>::max());
+  nonzero_.resize(numbers_->size());
+  uint32_t* next = nonzero_.data();
+  for (uint32_t i = 0; const int64_t word : numbers_->words) {
+    *next = i++;  // Without a branch, which spikes would make unpredictable.
+    next += word != 0;
+  }
+  nonzero_.resize(next - nonzero_.data());
+  for (const uint32_t i : nonzero_) {
     if (std::isfinite(numbers_->real(i))) continue;
     throw numbers_->blame(Error(Fault::Value, "a stimulus holds finite numbers"), i);
+  }
+}
+
+void StimulusRows::forEachNonzero(int64_t first, int64_t lines, auto visit) const {
+  auto next = nonzero_.begin();
+  for (int64_t step = 0, row = first; next != nonzero_.end(); ++step, row += width_) {
+    if (*next < row) next = std::lower_bound(next, nonzero_.end(), row);
+    for (; next != nonzero_.end() && *next < row + lines; ++next) visit(step, *next - row, *next);
   }
 }
 
@@ -63,15 +80,13 @@ std::vector<double> StimulusRows::levelsFor(int64_t first, int64_t lines) const 
   double largest = 0;
   int lowest = kMostExponent;
   bool negative = false;
-  for (int64_t row = first; row < numbers_->size(); row += width_) {
-    for (int64_t i = row; i < row + lines; ++i) {
-      const double number = numbers_->real(i);
-      if (number == 0) continue;
-      negative |= number < 0;
-      largest = std::max(largest, std::abs(number));
-      lowest = std::min(lowest, number == 1 ? 0 : lowestDigitOf(std::abs(number)));
-    }
-  }
+  forEachNonzero(first, lines, [&](int64_t /*step*/, int64_t /*line*/, int64_t i) {
+    const double number = numbers_->real(i);
+    if (number == 0) return;
+    negative |= number < 0;
+    largest = std::max(largest, std::abs(number));
+    lowest = std::min(lowest, number == 1 ? 0 : lowestDigitOf(std::abs(number)));
+  });
   if (largest == 0) return {1};
   const int end = std::clamp(std::ilogb(largest) + 1, kLeastExponent, kMostExponent);
   std::vector<double> levels;
@@ -91,24 +106,21 @@ std::vector<Spike> StimulusRows::encode(const Input& input, int64_t first) const
   const double least = isSigned ? -end : 0;
 
   std::vector<Spike> spikes;
-  for (int64_t step = 0; step < steps(); ++step) {
-    for (int64_t line = 0, i = step * width_ + first; line < lines; ++line, ++i) {
-      const double units = numbers_->real(i) / unit;
-      if (units == 0) continue;
-      if (!(units >= least && units < end) ||
-          (digits < kMostDigits && units != std::floor(units))) {
-        throw numbers_->blame(
-            Error(Fault::Value, "the input '{}' takes multiples of {} from {} to {}, and not {}",
-                  input.name, unit, least * unit, (end - 1) * unit, numbers_->real(i))
-                .help("compile it with this stimulus, or with one that has as wide a range"),
-            i);
-      }
-      const int64_t word = std::llround(std::min(units, end - 1));
-      for (int64_t lane = 0; lane < lanes; ++lane) {
-        if (word >> lane & 1) spikes.push_back({step, NeuronId(input.first + line * lanes + lane)});
-      }
+  spikes.reserve(nonzero_.size() * lines / width_);
+  forEachNonzero(first, lines, [&](int64_t step, int64_t line, int64_t i) {
+    const double units = numbers_->real(i) / unit;
+    if (!(units >= least && units < end) || (digits < kMostDigits && units != std::floor(units))) {
+      throw numbers_->blame(
+          Error(Fault::Value, "the input '{}' takes multiples of {} from {} to {}, and not {}",
+                input.name, unit, least * unit, (end - 1) * unit, numbers_->real(i))
+              .help("compile it with this stimulus, or with one that has as wide a range"),
+          i);
     }
-  }
+    const int64_t word = std::llround(std::min(units, end - 1));
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      if (word >> lane & 1) spikes.push_back({step, NeuronId(input.first + line * lanes + lane)});
+    }
+  });
   return spikes;
 }
 

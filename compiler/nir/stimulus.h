@@ -24,8 +24,12 @@ class StimulusRows {
   std::vector<Spike> encode(const Input& input, int64_t first) const;
 
  private:
+  /// Calls `visit(step, line, element)` for the numbers in those columns that may not be 0.
+  void forEachNonzero(int64_t first, int64_t lines, auto visit) const;
+
   Ref<Array> numbers_;
   int64_t width_;
+  Buffer<uint32_t> nonzero_;  ///< Elements, in order. Most stimuli are mostly 0.
 };
 
 struct EncodedStimulus {
