@@ -16,6 +16,7 @@ const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => 
 const seen = {text: document.querySelector("main").textContent, titles: texts("h2"),
   nodes: texts(".node .name"), casts: texts(".cast .name"), axis: texts("#spikes .axis text"),
   cores: texts("#chip svg g title").length, markup: texts("main img, main i").length};
+seen.overflow = document.documentElement.scrollWidth - document.documentElement.clientWidth;
 if (canvas) {
   const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
   seen.inked = pixels.filter((red, i) => i % 4 == 0 && red < 200 && pixels[i + 3]).length;
@@ -35,10 +36,11 @@ CHAIN = """
 """
 
 
-def browse(spk):
+def browse(spk, width=1200):
     page = spk.write("probed.html", (spk.folder / "page.html").read_text() + PROBE)
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
     options += ["--enable-logging=stderr", f"--user-data-dir={spk.folder}/browser"]
+    options += [f"--window-size={width},900"]
     done = subprocess.run(
         ["chromium", *options, "--dump-dom", page.as_uri()],
         capture_output=True,
@@ -53,7 +55,8 @@ def browse(spk):
 def test_a_run_on_a_chip(spk, target):
     source = spk.source(CHAIN)
     spk.call("spkrun", source, f"--target={target}", "--report", "page.html")
-    seen = browse(spk)
+    seen = browse(spk, width=640)  # As in a notebook's cell.
+    assert seen["overflow"] == 0
     assert seen["titles"] == ["Outputs", "Spikes", "Scaffold", "Chip"]
     assert "total7" in seen["text"] and "By brick" in seen["text"]
     assert {"x", "y", "add#1", "add#2"} <= set(seen["nodes"]) and seen["casts"]

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compiler/debug/patterns.h"
 #include "tools/common/job.h"
 
@@ -76,6 +78,7 @@ void Recording::onSpikes(Tick tick, std::span<const NeuronId> neurons) {
     if (positions_[neuron] != kUnrecorded) fired_.push_back(positions_[neuron]);
   }
   if (fired_.empty()) return;
+  if (!std::ranges::is_sorted(fired_)) std::ranges::sort(fired_);
   for (Writer* writer : spikeWriters_) writer->spikes(tick, fired_);
   for (const OutputFile& file : files_) file.check();
 }

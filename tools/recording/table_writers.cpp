@@ -1,5 +1,6 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -19,22 +20,33 @@ std::string rowStart(int64_t run, Tick tick, const Subject& subject) {
          stepText(tick, subject.ticksPerStep);
 }
 
+std::vector<uint32_t> ranksByName(const Subject& subject) {
+  std::vector<std::pair<std::string, uint32_t>> named;
+  named.reserve(subject.neurons.size());
+  for (const NeuronId neuron : subject.neurons)
+    named.emplace_back(subject.origins.nameOf(neuron), named.size());
+  std::ranges::sort(named);
+  std::vector<uint32_t> ranks(named.size());
+  for (uint32_t rank = 0; rank < ranks.size(); ++rank) ranks[named[rank].second] = rank;
+  return ranks;
+}
+
 /// Within a step, rows follow the source's order; imported neurons, that of their names.
 class CsvSpikes : public Writer {
  public:
   CsvSpikes(OutputFile& file, const Subject& subject)
       : out_(file.stream()), subject_(subject), cells_(subject.neurons.size()) {
     out_ << (subject.severalRuns ? "run," : "") << "time,neuron\n";
-    if (std::ranges::all_of(subject.origins.groups,
-                            [](const Group& group) { return group.labels.empty(); }))
-      return;
-    for (const NeuronId neuron : subject.neurons) names_.push_back(subject.origins.nameOf(neuron));
+    if (!llvm::all_of(subject.origins.groups, [](auto& group) { return group.labels.empty(); }))
+      ranks_ = ranksByName(subject);
   }
 
-  void spikes(Tick tick, std::span<uint32_t> positions) override {
-    std::ranges::sort(positions, [&](uint32_t a, uint32_t b) {
-      return names_.empty() ? a < b : names_[a] < names_[b];
-    });
+  void spikes(Tick tick, std::span<const uint32_t> positions) override {
+    if (!ranks_.empty()) {
+      byName_.assign(positions.begin(), positions.end());
+      std::ranges::sort(byName_, {}, [&](uint32_t position) { return ranks_[position]; });
+      positions = byName_;
+    }
     const std::string start = rowStart(run_, tick, subject_);
     for (const uint32_t position : positions) {
       std::string& cell = cells_[position];
@@ -47,7 +59,8 @@ class CsvSpikes : public Writer {
  private:
   llvm::raw_ostream& out_;
   const Subject& subject_;
-  std::vector<std::string> names_;
+  std::vector<uint32_t> ranks_;
+  std::vector<uint32_t> byName_;
   std::vector<std::string> cells_;  ///< Each is made when its neuron first fires.
 };
 
@@ -58,11 +71,10 @@ class NpySpikes : public Writer {
         table_(file, subject.ticksPerStep == 1 ? NpyWriter::Type::Integer : NpyWriter::Type::Real,
                {subject.severalRuns ? 3 : 2}) {}
 
-  void spikes(Tick tick, std::span<uint32_t> positions) override {
+  void spikes(Tick tick, std::span<const uint32_t> positions) override {
     const auto add = [&](int64_t whole) {
       subject_.ticksPerStep == 1 ? table_.add(whole) : table_.add(static_cast<double>(whole));
     };
-    std::ranges::sort(positions);
     for (const uint32_t position : positions) {
       if (subject_.severalRuns) add(run_);
       subject_.ticksPerStep == 1 ? table_.add(tick) : table_.add(stepOf(tick, subject_));

@@ -18,7 +18,7 @@ class TextRaster : public Writer {
         subject_(subject),
         rows_(std::min(kRows, subject.neurons.size()), std::string(kColumns, '.')) {}
 
-  void spikes(Tick tick, std::span<uint32_t> positions) override {
+  void spikes(Tick tick, std::span<const uint32_t> positions) override {
     if (run_ > 0) return;
     widenTo(tick + 1);
     for (const uint32_t position : positions) {

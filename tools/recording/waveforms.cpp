@@ -1,20 +1,27 @@
 // IEEE 1364's value change dump. A tick is a nanosecond, and runs follow one another.
+#include <fmt/compile.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <array>
 
 #include "tools/recording/writers.h"
 
 namespace spk {
 namespace {
 
-/// The shortest identifier of the printable characters that is this number's alone.
-std::string codeOf(size_t number) {
+/// A variable's identifier: the shortest of printable characters that is its number's alone.
+struct Code {
+  size_t number;
+};
+Code spikeCode(size_t position) { return {2 * position}; }
+Code voltageCode(size_t position) { return {2 * position + 1}; }
+
+llvm::raw_ostream& operator<<(llvm::raw_ostream& out, Code code) {
   constexpr size_t kDigits = '~' - '!' + 1;
-  std::string code;
-  for (++number; number > 0; number = (number - 1) / kDigits)
-    code += static_cast<char>('!' + (number - 1) % kDigits);
-  return code;
+  for (size_t rest = code.number + 1; rest > 0; rest = (rest - 1) / kDigits)
+    out << static_cast<char>('!' + (rest - 1) % kDigits);
+  return out;
 }
 
 /// Viewers read blanks and `$` as syntax, and brackets as bits of a bus.
@@ -28,23 +35,19 @@ std::string wordOf(llvm::StringRef name) {
 class Waveforms : public Writer {
  public:
   Waveforms(OutputFile& file, const Subject& subject, bool withVoltages)
-      : out_(file.stream()),
-        withVoltages_(withVoltages),
-        high_(subject.neurons.size()),
-        voltages_(subject.neurons.size(), 0) {
+      : out_(file.stream()), withVoltages_(withVoltages), voltages_(subject.neurons.size(), 0) {
     out_ << fmt::format("$comment a step is {} ns $end\n$timescale 1ns $end\n",
                         subject.ticksPerStep);
     declare(subject);
     out_ << "$enddefinitions $end\n#0\n$dumpvars\n";
-    for (size_t i = 0; i < high_.size(); ++i) {
-      out_ << '0' << codeOf(2 * i) << '\n';
-      if (withVoltages_) out_ << "r0 " << codeOf(2 * i + 1) << '\n';
+    for (size_t i = 0; i < voltages_.size(); ++i) {
+      out_ << '0' << spikeCode(i) << '\n';
+      if (withVoltages_) out_ << "r0 " << voltageCode(i) << '\n';
     }
     out_ << "$end\n";
   }
 
-  void spikes(Tick tick, std::span<uint32_t> positions) override {
-    std::ranges::sort(positions);
+  void spikes(Tick tick, std::span<const uint32_t> positions) override {
     if (tick > lastSpike_ + 1) setFiring(lastSpike_ + 1, {});
     setFiring(tick, positions);
     lastSpike_ = tick;
@@ -55,7 +58,9 @@ class Waveforms : public Writer {
     for (uint32_t i = 0; i < states.size(); ++i) {
       if (states[i].fired) fired.push_back(i);
       if (std::exchange(voltages_[i], states[i].potential) == states[i].potential) continue;
-      at(first) << fmt::format("r{} {}\n", states[i].potential, codeOf(2 * i + 1));
+      std::array<char, 32> text{};
+      char* end = fmt::format_to(text.data(), FMT_COMPILE("r{} "), states[i].potential);
+      at(first) << std::string_view(text.data(), end) << voltageCode(i) << '\n';
     }
     setFiring(first, fired);
   }
@@ -69,10 +74,9 @@ class Waveforms : public Writer {
 
   void transfer(Archive& archive) override {
     archive(firing_, runStart_, lastSpike_, stamped_);
-    for (const uint32_t position : firing_) {
-      requireIntact(position < high_.size(), "its recording does not fit the program");
-      high_[position] = true;
-    }
+    requireIntact(
+        std::ranges::is_sorted(firing_) && (firing_.empty() || firing_.back() < voltages_.size()),
+        "its recording does not fit the program");
   }
 
  private:
@@ -93,9 +97,9 @@ class Waveforms : public Writer {
       llvm::StringRef(name).split(path, '.', group.labels.empty() ? -1 : 0);
       const std::string leaf = wordOf(path.pop_back_val());
       enter(path);
-      out_ << fmt::format("$var wire 1 {} {} $end\n", codeOf(2 * i), leaf);
+      out_ << "$var wire 1 " << spikeCode(i) << ' ' << leaf << " $end\n";
       if (withVoltages_)
-        out_ << fmt::format("$var real 64 {} {}_voltage $end\n", codeOf(2 * i + 1), leaf);
+        out_ << "$var real 64 " << voltageCode(i) << ' ' << leaf << "_voltage $end\n";
     }
     enter({});
   }
@@ -108,22 +112,20 @@ class Waveforms : public Writer {
 
   /// `fired` is sorted.
   void setFiring(Tick tick, std::span<const uint32_t> fired) {
-    for (const uint32_t position : firing_) {
-      if (std::ranges::binary_search(fired, position)) continue;
-      high_[position] = false;
-      at(tick) << '0' << codeOf(2 * size_t{position}) << '\n';
-    }
-    for (const uint32_t position : fired) {
-      if (!high_[position]) at(tick) << '1' << codeOf(2 * size_t{position}) << '\n';
-      high_[position] = true;
-    }
+    const auto setExcept = [&](char level, auto& positions, auto& others) {
+      changed_.clear();
+      std::ranges::set_difference(positions, others, std::back_inserter(changed_));
+      for (const uint32_t position : changed_) at(tick) << level << spikeCode(position) << '\n';
+    };
+    setExcept('0', firing_, fired);
+    setExcept('1', fired, firing_);
     firing_.assign(fired.begin(), fired.end());
   }
 
   llvm::raw_ostream& out_;
   bool withVoltages_;
-  std::vector<bool> high_;
   std::vector<uint32_t> firing_;
+  std::vector<uint32_t> changed_;
   std::vector<double> voltages_;
   Tick runStart_ = 0;
   Tick lastSpike_ = -1;

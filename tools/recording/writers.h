@@ -22,8 +22,8 @@ class Writer {
   virtual ~Writer() = default;
 
   virtual void beginRun() { ++run_; }
-  /// In no promised order.
-  virtual void spikes(Tick /*tick*/, std::span<uint32_t> /*positions*/) {}
+  /// The positions rise.
+  virtual void spikes(Tick /*tick*/, std::span<const uint32_t> /*positions*/) {}
   /// The states hold from `first` to before `end`.
   virtual void states(Tick /*first*/, Tick /*end*/, std::span<const NeuronState> /*states*/) {}
   virtual void endRun(Tick /*end*/) {}

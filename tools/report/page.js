@@ -2,7 +2,9 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = d3.select("main");
-const WIDTH = 1074;
+const SECTION_MARGINS = 78;
+const innerWidthOfSections = () => Math.max(280, main.node().clientWidth - SECTION_MARGINS);
+let pageWidth;  // Inside a section, as last drawn.
 const COLORS = ["#2563eb", "#dc2626", "#059669", "#d97706", "#7c3aed", "#0891b2", "#db2777"];
 const heat = d3.scale.linear().domain([0, 0.25, 0.5, 0.75, 1])
   .range(["#f8faf0", "#afdebe", "#3eacc4", "#255eb4", "#0e1a5c"]);
@@ -60,14 +62,14 @@ function drawOutputs() {
 
 // A canvas with an SVG behind it for axes and labels. All of them share the raster's time axis.
 const LEFT = 190;
-const PLOT = WIDTH - LEFT - 16;
+const plotWidth = () => pageWidth - LEFT - 16;
 function timePlot(box, height, below) {
   const plot = box.append("div").attr("class", "plot");
-  const canvas = plot.append("canvas").style({left: `${LEFT}px`, width: `${PLOT}px`, height: `${height}px`})
-    .attr({width: PLOT * devicePixelRatio, height: height * devicePixelRatio});
+  const canvas = plot.append("canvas").style({left: `${LEFT}px`, width: `${plotWidth()}px`, height: `${height}px`})
+    .attr({width: plotWidth() * devicePixelRatio, height: height * devicePixelRatio});
   const pen = canvas.node().getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  return {canvas, pen, svg: plot.append("svg").attr({width: WIDTH, height: height + below})};
+  return {canvas, pen, svg: plot.append("svg").attr({width: pageWidth, height: height + below})};
 }
 
 function densityImage(raster) {
@@ -89,7 +91,7 @@ function rasterPainter(box, x, tickX) {
   const y = d3.scale.linear().domain([0, raster.neurons]).range([0, height]);
   const {canvas, pen, svg} = timePlot(box, height, 40);
   const axis = svg.append("g").attr({class: "axis", transform: `translate(${LEFT},${height})`});
-  svg.append("text").attr({x: LEFT + PLOT / 2, y: height + 36, "text-anchor": "middle"}).text("step");
+  svg.append("text").attr({x: LEFT + plotWidth() / 2, y: height + 36, "text-anchor": "middle"}).text("step");
   const labels = svg.append("g");
   const colorOfBrick = d3.scale.ordinal().range(COLORS);
   const bands = raster.bands.map(([name, first, count]) => ({name, first, count, color: colorOfBrick(name.split(".")[0])}));
@@ -112,7 +114,7 @@ function rasterPainter(box, x, tickX) {
       const bottom = Math.min(height, y(band.first + band.count));
       if (bottom <= top) return;
       pen.fillStyle = i % 2 && bottom - top > 2 ? "#fff" : "#f1f5f9";
-      pen.fillRect(0, top, PLOT, bottom - top);
+      pen.fillRect(0, top, plotWidth(), bottom - top);
       const middle = Math.min(height - 4, Math.max(7, (top + bottom) / 2));
       const last = shown[shown.length - 1];
       if (last && middle < last.middle + 13 && bottom - top > last.size) shown.pop();
@@ -126,9 +128,9 @@ function rasterPainter(box, x, tickX) {
   }
 
   function paint() {
-    pen.clearRect(0, 0, PLOT, height);
+    pen.clearRect(0, 0, plotWidth(), height);
     paintBands();
-    const ticks = x.ticks(10).filter((step) => raster.ticksPerStep > 1 || Number.isInteger(step));
+    const ticks = x.ticks(plotWidth() / 85).filter((step) => raster.ticksPerStep > 1 || Number.isInteger(step));
     axis.call(d3.svg.axis().scale(x).tickValues(ticks).tickFormat(whole).outerTickSize(0));
     if (image) {
       const span = tickX(image.width * raster.ticksPerColumn) - tickX(0);
@@ -157,9 +159,9 @@ function tracePainter(box, trace, tickX) {
   svg.append("text").attr({x: LEFT - 8, y: 38, "text-anchor": "end"}).text(`${short(low)} to ${short(high)}`);
   function paint() {
     pen.fillStyle = "#f8fafc";
-    pen.fillRect(0, 0, PLOT, height);
+    pen.fillRect(0, 0, plotWidth(), height);
     pen.fillStyle = "#fca5a5";
-    for (let left = 0; left < PLOT; left += 8) pen.fillRect(left, y(trace.threshold) - 0.5, 4, 1);
+    for (let left = 0; left < plotWidth(); left += 8) pen.fillRect(left, y(trace.threshold) - 0.5, 4, 1);
     pen.beginPath();
     for (let column = 0; 2 * column < ranges.length; ++column) {
       pen.lineTo(tickX(column * trace.ticksPerColumn - 0.5), y(ranges[2 * column]));
@@ -175,7 +177,7 @@ function drawSpikes() {
   const box = section("Spikes", `${whole(raster.spikes)} spikes${data.severalRuns ? " of the first run" : ""}` +
     `${raster.shades ? ", in bins: darker is more" : ""}. Scroll to zoom in time, with Shift to zoom in neurons. Drag to pan.`);
   const limits = [-0.5 / raster.ticksPerStep, (raster.ticks - 0.5) / raster.ticksPerStep];
-  const x = d3.scale.linear().domain(limits).range([0, PLOT]);
+  const x = d3.scale.linear().domain(limits).range([0, plotWidth()]);
   const tickX = (tick) => x(tick / raster.ticksPerStep);
   const spikes = rasterPainter(box, x, tickX);
   if (data.voltages.length) box.append("h3").text("Voltages, against the threshold (dashed). Choose neurons with --record.");
@@ -249,7 +251,7 @@ function layOut(nodes, edges) {
 
 function drawGraph(box, {nodes, edges}) {
   const size = layOut(nodes, edges);
-  const width = Math.max(WIDTH, size.width);
+  const width = Math.max(pageWidth, size.width);
   const svg = box.append("div").style("overflow-x", "auto").append("svg").attr({width, height: size.height});
   svg.append("marker").attr({id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto"})
     .append("path").attr({d: "M0 0L8 4L0 8", fill: "#94a3b8"});
@@ -295,7 +297,7 @@ function drawCores(box) {
   const buttons = box.append("div").selectAll("button").data(views).enter().append("button").text((d) => d.name);
   const [columns, rows] = ["x", "y"].map((axis) => d3.max(data.cores, (core) => core[axis]) + 1);
   const chips = d3.nest().key((core) => core.chip).entries(data.cores);
-  const side = Math.max(3, Math.min(52, Math.floor((chips.length > 1 ? 330 : 620) / Math.max(columns, rows))));
+  const side = Math.max(3, Math.min(52, Math.floor(Math.min(pageWidth, chips.length > 1 ? 330 : 620) / Math.max(columns, rows))));
   const svg = box.append("div").attr("class", "row").selectAll("svg").data(chips).enter().append("svg")
     .attr({width: Math.max(60, columns * side), height: rows * side + 20});
   svg.append("text").attr("y", 13).text((chip) => `chip ${chip.key}`);
@@ -321,14 +323,14 @@ function drawCores(box) {
 function drawCosts(box) {
   const costs = data.costs.sort((a, b) => b.joules - a.joules).slice(0, 30);
   box.append("h3").text("By brick: the cores' working time and the energy of their work");
-  const table = box.append("table");
+  const table = box.append("table").attr("class", "costs");
   table.append("tr").selectAll("th").data(["", "time", "energy"]).enter().append("th").text((d) => d);
   const row = table.selectAll(".cost").data(costs).enter().append("tr");
   row.append("td").text((d) => d.name);
   for (const [key, unit] of [["seconds", "s"], ["joules", "J"]]) {
     const most = d3.max(costs, (d) => d[key]) || 1;
-    const cell = row.append("td").style("width", "360px");
-    cell.append("span").attr("class", "bar").style("width", (d) => `${260 * d[key] / most}px`);
+    const cell = row.append("td");
+    cell.append("span").attr("class", "bar").style("width", (d) => `calc((100% - 80px) * ${d[key] / most})`);
     cell.append("span").text((d) => withUnit(d[key], unit));
   }
 }
@@ -341,8 +343,17 @@ function drawChip() {
   box.append("pre").text(data.resources);
 }
 
-drawHeader();
-if (data.outputs?.length) drawOutputs();
-if (data.raster?.neurons) drawSpikes();
-if (data.scaffold) drawScaffold();
-if (data.cores.length) drawChip();
+// A notebook's cell may change its width, or have none until it is shown.
+function draw() {
+  if (pageWidth === innerWidthOfSections()) return;
+  pageWidth = innerWidthOfSections();
+  main.selectAll("*").remove();
+  drawHeader();
+  if (data.outputs?.length) drawOutputs();
+  if (data.raster?.neurons) drawSpikes();
+  if (data.scaffold) drawScaffold();
+  if (data.cores.length) drawChip();
+}
+
+draw();
+addEventListener("resize", draw);

@@ -80,7 +80,7 @@ void RasterSketch::widenTo(Tick ticks) {
   }
 }
 
-void RasterSketch::spikes(Tick tick, std::span<uint32_t> positions) {
+void RasterSketch::spikes(Tick tick, std::span<const uint32_t> positions) {
   if (run_ > 0) return;
   widenTo(tick + 1);
   total += positions.size();

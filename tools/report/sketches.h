@@ -14,7 +14,7 @@ class RasterSketch : public Writer {
 
   explicit RasterSketch(const Subject& subject);
 
-  void spikes(Tick tick, std::span<uint32_t> positions) override;
+  void spikes(Tick tick, std::span<const uint32_t> positions) override;
   void endRun(Tick lastTick) override;
 
   /// The subject's neurons, in stretches of one group each.
