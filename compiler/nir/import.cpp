@@ -140,10 +140,15 @@ bool isNirFile(const std::filesystem::path& path) {
 
 Lowered importGraph(const std::filesystem::path& path, const Request& request,
                     Interpreter& interpreter) {
+  return importGraph(readHdf5(path), path, request, interpreter);
+}
+
+Lowered importGraph(Tree file, const std::filesystem::path& path, const Request& request,
+                    Interpreter& interpreter) {
+  Model model = modelOf(file, {path}, request, interpreter.console());
+  file = {};
   try {
-    return Importer(readModel(path, request, interpreter.console()), request.stimulus,
-                    interpreter.linker())
-        .lower({path});
+    return Importer(std::move(model), request.stimulus, interpreter.linker()).lower({path});
   } catch (Error& error) {
     error.at({path});
     throw;
@@ -152,7 +157,7 @@ Lowered importGraph(const std::filesystem::path& path, const Request& request,
 
 Value addGraph(const std::filesystem::path& path, const Request& request, const Array& inputs,
                int64_t steps, Interpreter& interpreter) {
-  const Model model = readModel(path, request, interpreter.console());
+  const Model model = modelOf(readHdf5(path), {path}, request, interpreter.console());
   if (inputs.size() != inputLinesOf(model)) {
     throw Error(Fault::Shape, "'{}' has {} inputs, but is given the shape {}", path.string(),
                 inputLinesOf(model), formatShape(inputs.shape));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/eval/interpreter.h"
+#include "compiler/nir/hdf5/tree.h"
 #include "compiler/nir/request.h"
 #include "compiler/passes/lower.h"
 
@@ -12,6 +13,10 @@ bool isNirFile(const std::filesystem::path& path);
 
 /// The program has a group for each Input and each node that fires, with its lag.
 Lowered importGraph(const std::filesystem::path& path, const Request& request,
+                    Interpreter& interpreter);
+
+/// For a file that has been read already.
+Lowered importGraph(Tree file, const std::filesystem::path& path, const Request& request,
                     Interpreter& interpreter);
 
 /// Adds the graph to the current circuit, fed by `inputs` for `steps` steps. Gives a record: the

@@ -332,10 +332,8 @@ class Converter {
 
 }  // namespace
 
-Model readModel(const std::filesystem::path& path, const Request& request, Console& console) {
-  const Location where{path};
+Model modelOf(const Tree& file, const Location& where, const Request& request, Console& console) {
   try {
-    const Tree file = readHdf5(path);
     Graph graph = graphIn(file, where, console);
     inferShapes(graph);
     Model model = Converter(graph, request, where, console).convert();

@@ -1,9 +1,8 @@
 // A NIR graph in spk's neuron model: layers of neurons, and what drives each.
 #pragma once
 
-#include <filesystem>
-
 #include "compiler/nir/drive.h"
+#include "compiler/nir/hdf5/tree.h"
 #include "compiler/nir/request.h"
 #include "runtime/network/network.h"
 #include "runtime/network/shape.h"
@@ -42,7 +41,7 @@ struct Model {
 };
 
 /// Its lags are set. Every Error names the file.
-Model readModel(const std::filesystem::path& path, const Request& request, Console& console);
+Model modelOf(const Tree& file, const Location& where, const Request& request, Console& console);
 
 /// NIR passes a spike through every layer within one step, and a synapse takes a step. So each
 /// layer gets the least lag that leaves every synapse a step. Warns of a loop that is too short

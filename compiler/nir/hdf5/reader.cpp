@@ -201,11 +201,16 @@ const Tree* Tree::find(std::string_view child) const {
 
 Tree readHdf5(const std::filesystem::path& path) {
   const auto size = static_cast<int64_t>(readFile(path)->getBufferSize());
-  if (!std::filesystem::is_regular_file(path))
-    throw Error(Fault::File, "HDF5 cannot be read from a pipe or a device");
-  const std::optional<std::string> bytes = runIsolated([&] { return Walker(size).walk(path); });
-  if (!bytes) throw damaged();
-  return Receiver(*bytes).tree("");
+  try {
+    if (!std::filesystem::is_regular_file(path))
+      throw Error(Fault::File, "HDF5 cannot be read from a pipe or a device");
+    const std::optional<std::string> bytes = runIsolated([&] { return Walker(size).walk(path); });
+    if (!bytes) throw damaged();
+    return Receiver(*bytes).tree("");
+  } catch (Error& error) {
+    error.at({path});
+    throw;
+  }
 }
 
 }  // namespace spk::nir

@@ -27,7 +27,7 @@ struct Tree {
   const Tree* find(std::string_view child) const;
 };
 
-/// Follows no link and reads no other file.
+/// Follows no link and reads no other file. Every Error names this one.
 Tree readHdf5(const std::filesystem::path& path);
 
 /// The bytes of a file whose root group has the tree's children. Arrays are compressed by gzip.
