@@ -18,16 +18,53 @@ bool matchesGlob(std::string_view pattern, const std::string& name) {
   return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
 }
 
+/// The indices that a subscript picks along one axis.
+struct Stretch {
+  int64_t begin = 0;
+  int64_t end = kNever;
+};
+
+/// From "3, 0:10, *]". Nothing, if a part is none of these.
+std::optional<std::vector<Stretch>> stretchesIn(llvm::StringRef subscripts) {
+  if (!subscripts.consume_back("]")) return std::nullopt;
+  std::vector<Stretch> stretches;
+  for (const llvm::StringRef part : llvm::split(subscripts, ',')) {
+    Stretch& stretch = stretches.emplace_back();
+    const auto read = [](llvm::StringRef text, int64_t& bound) {
+      return text.trim().empty() || (llvm::to_integer(text.trim(), bound, 10) && bound >= 0);
+    };
+    if (part.trim() == "*") continue;
+    const auto [begin, end] = part.split(':');
+    if (part.trim().empty() || !read(begin, stretch.begin) || !read(end, stretch.end))
+      return std::nullopt;
+    if (!part.contains(':')) stretch.end = std::min(stretch.begin, kNever) + 1;
+  }
+  return stretches;
+}
+
+/// Axes without a stretch are picked whole.
+bool liesIn(llvm::ArrayRef<Stretch> stretches, const Shape& shape, int64_t position) {
+  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis]) {
+    const int64_t index = position % shape[axis];
+    if (axis < stretches.size() && (index < stretches[axis].begin || index >= stretches[axis].end))
+      return false;
+  }
+  return stretches.size() <= shape.size();
+}
+
 void addMatches(const Origins& origins, const Group& group, const std::string& pattern,
                 std::vector<NeuronId>& into) {
   const bool labelled = !group.labels.empty();
   const bool whole = (!labelled || !group.name.empty()) && picks(pattern, group.name);
-  auto [stem, subscript] = llvm::StringRef(pattern).split('[');
-  if (!whole && !labelled && (subscript.empty() || !matchesGlob(stem, group.name))) return;
-  std::string element = pattern;
-  if (!labelled) std::erase(element, ' ');
-  for (uint32_t id = group.first; id < group.first + group.count; ++id) {
-    if (whole || matchesGlob(element, origins.nameOf(NeuronId{id}))) into.push_back(NeuronId{id});
+  auto [stem, subscripts] = llvm::StringRef(pattern).split('[');
+  if (!whole && !labelled && (subscripts.empty() || !matchesGlob(stem, group.name))) return;
+  const auto stretches = labelled ? std::nullopt : stretchesIn(subscripts);
+  for (uint32_t i = 0; i < group.count; ++i) {
+    const NeuronId id{group.first + i};
+    const int64_t position = group.positions.empty() ? i : group.positions[i];
+    if (whole || (stretches ? liesIn(*stretches, group.shape, position)
+                            : matchesGlob(pattern, origins.nameOf(id))))
+      into.push_back(id);
   }
 }
 

@@ -269,9 +269,9 @@ Value Interpreter::evaluate(const ast::NetworkBlock& node, Span span, Frame& fra
   {
     const Linker::Inside inside(linker_, &circuit);
     execute(node.body, frame);
-    blame_ = span;
     linker_.finish();
   }
+  blame_ = span;
   ++activity_.blocks;
   if (node.runsAtOnce) return runOnce(*this, circuit);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/scaffold/spike_limit.h"
 #include "compiler/scaffold/templates.h"
 #include "compiler/values/convert.h"
 #include "compiler/values/indexing.h"
@@ -100,9 +101,10 @@ std::vector<Spike> encodeValues(const Input& input, const Value& data, Tick tick
   checkShape(input, typeOfConstant(*numbers).shape, input.type.shape);
   const Ref<Array> values = numbers->converted(Dtype::Int);
   const int64_t lanes = input.type.lanes();
+  for (int64_t i = 0; i < values->size(); ++i) checkValue(input, *values, i);
+  checkSpikeCount(input.type.coding, *values);
   std::vector<Spike> spikes;
   for (int64_t i = 0; i < values->size(); ++i) {
-    checkValue(input, *values, i);
     if (values->isNull(i)) continue;
     input.type.encode(values->words[i] - input.least, [&](CodedSpike spike) {
       if (std::ssize(spikes) == kMaxNeurons || ticksIn(spike.step, ticksPerStep) == kNever) {

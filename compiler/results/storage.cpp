@@ -2,7 +2,7 @@
 
 #include "compiler/eval/interpreter.h"
 #include "compiler/scaffold/deferred.h"
-#include "runtime/support/json.h"
+#include "runtime/network/stored_json.h"
 #include "runtime/support/stack.h"
 
 namespace spk {
@@ -10,7 +10,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int kLanguageVersion = 1;
+constexpr StoredJson kStored{"list of readouts", 1, "language"};
 constexpr std::array<std::string_view, 4> kDtypeNames = {"bool", "int", "float", "neuron"};
 
 /// Lists and records are written in place. Any other object goes into a table, once.
@@ -83,10 +83,6 @@ class Writer {
   llvm::DenseMap<const Object*, size_t> numbers_;
 };
 
-void require(bool sound) {
-  if (!sound) throw Error(Fault::Image, "the image's readouts are damaged");
-}
-
 class Reader {
  public:
   Reader(Interpreter& interpreter, const json& objects, size_t probes)
@@ -107,7 +103,7 @@ class Reader {
       return recordOf(std::move(fields));
     }
     const size_t number = in.at("object");
-    require(number < read_.size());
+    kStored.require(number < read_.size(), "object");
     std::optional<Value>& object = read_[number];
     if (!object) object = readObject(objects_.at(number), object);
     return *object;
@@ -128,17 +124,17 @@ class Reader {
     if (in.contains("readout"))
       return make<Deferred>(Deferred::Computation{read(in["readout"]), read(in.at("arguments"))});
     if (in.contains("probe")) {
-      require(in["probe"].get<size_t>() < probes_);
+      kStored.require(in["probe"].get<size_t>() < probes_, "probe");
       return make<Deferred>(Deferred::Probed{in["probe"]});
     }
     if (in.contains("runs")) {
       auto inRuns = make<PerRun>();
       inRuns->values = readAll(in["runs"]);
-      require(!inRuns->values.empty());
+      kStored.require(!inRuns->values.empty(), "runs");
       return inRuns;
     }
     const Ref<Builtin> builtin = interpreter_.builtinNamed(in.at("builtin").get<std::string>());
-    require(builtin != nullptr);
+    kStored.require(builtin != nullptr, "built-in");
     return builtin;
   }
 
@@ -147,8 +143,9 @@ class Reader {
     const std::vector<int64_t> extents = in.at("shape");
     const Shape shape(extents.begin(), extents.end());
     const json& words = in.at("words");
-    require(dtype != kDtypeNames.end() && words.is_array() &&
-            checkedSize(shape) == std::ssize(words));
+    kStored.require(
+        dtype != kDtypeNames.end() && words.is_array() && checkedSize(shape) == std::ssize(words),
+        "array");
     return make<Array>(static_cast<Dtype>(dtype - kDtypeNames.begin()), shape,
                        Buffer<int64_t>(words.begin(), words.end()));
   }
@@ -178,28 +175,16 @@ class Reader {
 std::string storeOutputs(const Value& outputs) {
   Writer writer;
   json root = writer.write(outputs);
-  return json{{"language", kLanguageVersion},
-              {"outputs", std::move(root)},
-              {"objects", std::move(writer.objects)}}
-      .dump(-1, ' ', false, json::error_handler_t::replace);
+  return kStored.write({{"outputs", std::move(root)}, {"objects", std::move(writer.objects)}});
 }
 
 Value restoreOutputs(Interpreter& interpreter, const Manifest& manifest) {
-  try {
-    const json in = json::parse(manifest.readouts);
-    if (const int version = in.at("language"); version != kLanguageVersion) {
-      throw Error(
-          Fault::Image,
-          "the image's readouts are in version {} of the language; this spk reads version {}",
-          version, kLanguageVersion);
-    }
+  return kStored.read(manifest.readouts, [&](const json& in) {
     Value outputs =
         Reader(interpreter, in.at("objects"), manifest.probes.size()).read(in.at("outputs"));
-    require(outputs.as<Record>() != nullptr);
+    kStored.require(outputs.as<Record>() != nullptr, "outputs");
     return outputs;
-  } catch (const json::exception& problem) {
-    throw Error(Fault::Image, "the image's readouts are damaged: {}", problem.what());
-  }
+  });
 }
 
 }  // namespace spk

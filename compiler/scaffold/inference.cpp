@@ -299,6 +299,7 @@ const Wiring& Linker::settle(Signal& signal, std::optional<Coding> wanted) {
 void Linker::finish() {
   Circuit& current = circuit();
   for (const Output& output : current.outputs) {
+    evaluator_.blame() = output.span;
     Rewriter([&](const Value& leaf) -> std::optional<Value> {
       auto* signal = leaf.as<Signal>();
       if (signal && signal->owner == current.id) settle(*signal);
@@ -309,6 +310,7 @@ void Linker::finish() {
   while (!current.unsettled.empty()) {
     const Value signal = std::move(current.unsettled.back());
     current.unsettled.pop_back();
+    evaluator_.blame() = signal.as<Signal>()->span;
     settle(*signal.as<Signal>());
   }
 }

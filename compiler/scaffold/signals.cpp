@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/scaffold/linker.h"
+#include "compiler/scaffold/spike_limit.h"
 #include "compiler/values/broadcast.h"
 
 namespace spk {
@@ -31,7 +32,9 @@ Ref<Array> MomentValue::neurons() {
 Circuit& Linker::circuit() const {
   if (circuit_) return *circuit_;
   throw Error(Fault::Type, "no network is being built here")
-      .help("a module builds neurons only in its bricks and functions, and a readout builds none");
+      .help(
+          "a test builds in 'run { … }', a module in its bricks and functions, and a readout "
+          "nowhere");
 }
 
 Ref<Signal> Linker::signalOf(Wiring wiring, Span span) {
@@ -101,6 +104,7 @@ Wiring Linker::addInput(const Signal& signal, const Signal::FromInput& input,
 
 Wiring Linker::addConstant(const Array& values, const SignalType& type, Time start) {
   const Span span = evaluator_.blame();
+  checkSpikeCount(type.coding, values);
   const Ref<Array> integers = values.converted(Dtype::Int);
   const Ref<Array> nodes = circuit().addJunctions(type.neuronShape(), span);
   const NodeId pulse = circuit().pulse(start, span);

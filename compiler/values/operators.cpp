@@ -210,6 +210,8 @@ bool beforeAt(const Value& a, const Value& b, int depth) {
   if (a.integer() && b.integer()) return *a.integer() < *b.integer();
   if (a.as<String>()) return toString(a) < toString(b);
   if (!a.object()) return toReal(a) < toReal(b);
+  if (a.as<Record>() || b.as<Record>())
+    throw Error(Fault::Type, "records have no order").help("sort by a field: key: fn(r) => r.x");
   return std::ranges::lexicographical_compare(
       itemsOf(a), itemsOf(b), [&](auto& x, auto& y) { return beforeAt(x, y, depth + 1); });
 }

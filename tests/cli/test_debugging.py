@@ -254,6 +254,22 @@ def test_text_raster(spk):
     )
 
 
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("grid[1]", "1,0 1,1 1,2"),
+        ("grid[:, 2]", "0,2 1,2"),
+        ("gr*[*,:2]", "0,0 0,1 1,0 1,1"),
+        ("grid[1:, 1:9]", "1,1 1,2"),
+        ("grid[?,0]", "0,0 1,0"),
+    ],
+)
+def test_a_pattern_picks_part_of_a_population(spk, pattern, names):
+    source = spk.source("population grid[2, 3] { initial: 1 }")
+    rows = spk.call("spkrun", source, "--record", pattern).stdout.splitlines()[1:]
+    assert [row.split()[0] for row in rows] == [f"grid[{name}]" for name in names.split()]
+
+
 def test_saved_outputs(spk):
     source = spk.source("""
         output grid = array([[1, null], [3, 4]])
