@@ -84,21 +84,14 @@ constexpr std::array<Stock, 8> kStock = {{
     {-1000, 1000, {13, 18, 157, -158}},
 }};
 
-const ChangeMaker& stockFor(int64_t low, int64_t high) {
-  static const ChangeMaker kWidest({1, 16, kMaxWeight, -kMaxWeight});
-  static const std::vector kMakers = [] {
-    std::vector<ChangeMaker> makers;
-    for (const Stock& stock : kStock) {
-      const auto [a, b, c, d] = stock.palette;
-      makers.insert(makers.end(), {ChangeMaker({a, b, c, d}), ChangeMaker({-a, -b, -c, -d})});
-    }
-    return makers;
-  }();
-  for (size_t i = 0; i < kStock.size(); ++i) {
-    if (low >= kStock[i].low && high <= kStock[i].high) return kMakers[2 * i];
-    if (-high >= kStock[i].low && -low <= kStock[i].high) return kMakers[2 * i + 1];
+Palette stockPaletteFor(int64_t low, int64_t high) {
+  for (const Stock& stock : kStock) {
+    Palette palette(stock.palette.begin(), stock.palette.end());
+    if (low >= stock.low && high <= stock.high) return palette;
+    for (int& entry : palette) entry = -entry;
+    if (-high >= stock.low && -low <= stock.high) return palette;
   }
-  return kWidest;
+  return {1, 16, kMaxWeight, -kMaxWeight};
 }
 
 /// The entry that serves a weight best: a large divisor if there is one.
@@ -126,14 +119,6 @@ std::vector<Palette> ownPalettes(WeightCounts weights) {
   return palettes;
 }
 
-/// A bound that takes no search: a weight that the palette lacks needs two summands at least.
-int64_t leastAxons(const Palette& palette, const WeightCounts& weights) {
-  int64_t axons = 0;
-  for (const auto& [weight, count] : weights)
-    axons += llvm::is_contained(palette, weight) ? count : 2 * count;
-  return axons;
-}
-
 std::optional<Decomposition> asTheyStand(const WeightCounts& weights) {
   Decomposition result;
   for (const auto& [weight, count] : weights) {
@@ -150,11 +135,10 @@ std::optional<Decomposition> asTheyStand(const WeightCounts& weights) {
 Decomposition decompose(const WeightCounts& weights, const Palette& hint) {
   if (auto direct = asTheyStand(weights)) return *direct;
   const auto [low, high] = std::ranges::minmax(weights);
-  Decomposition best = *stockFor(low.first, high.first).decompose(weights);
+  Decomposition best = *ChangeMaker(stockPaletteFor(low.first, high.first)).decompose(weights);
   // A palette of its own shares fewer axons with other neurons, so it must save a good deal.
   const int64_t worthwhile = best.axons > kCoreSize ? best.axons : best.axons * 3 / 5;
   for (const Palette& palette : ownPalettes(weights)) {
-    if (leastAxons(palette, weights) > std::min(worthwhile, best.axons - 1)) continue;
     const auto own = ChangeMaker(palette).decompose(weights);
     if (own && own->axons <= worthwhile && own->axons < best.axons) best = *own;
   }
