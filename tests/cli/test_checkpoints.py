@@ -1,5 +1,6 @@
 """--checkpoint and --resume. The expected results are always those of a run without them."""
 
+import json
 import resource
 import shutil
 import signal
@@ -67,6 +68,31 @@ def test_sigterm_saves_before_any_interval_has_passed(spk):
         process.terminate()
     assert process.returncode == 130
     assert "past the end of this run" in spk.error(MIXED, "--spikes", "out.csv", *RESUMING)
+
+
+def test_an_output_that_needs_the_whole_run_is_null_after_a_signal(spk):
+    source = spk.source("""
+        fn whole(spikes) {
+          assert spikes == 10**12, "the run ended early"
+          return spikes
+        }
+        population cell { bias: 1 }
+        output so_far = count(cell)
+        output total = readout whole(count(cell))
+        stop after 10**12
+    """)
+    command = spk.command("spkrun", source, "--json", *SAVING, "--checkpoint-every", 0.002)
+    with subprocess.Popen(
+        command, cwd=spk.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while process.poll() is None and not (spk.folder / "run.ck").exists():
+            time.sleep(0.001)
+        process.terminate()
+        printed, messages = process.communicate()
+    assert process.returncode == 130
+    assert "'total' is null" in messages and "--resume goes on" in messages
+    result = json.loads(printed)
+    assert result["outputs"] == {"so_far": result["stats"]["steps"], "total": None}
 
 
 def test_half_written_files_are_passed_over(spk):
