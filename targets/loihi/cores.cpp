@@ -14,6 +14,18 @@ namespace {
 
 uint64_t bitOf(Tick tick) { return uint64_t{1} << (tick & 63); }
 
+/// In a large, quiet network, the flags of due banks are passed over this many at a time.
+constexpr uint32_t kLine = 64;
+
+bool isClear(const uint8_t* line) {
+  uint64_t flags = 0;
+#pragma GCC unroll 8
+  for (uint32_t at = 0; at < kLine; at += sizeof(uint64_t)) {
+    flags |= llvm::support::endian::read64le(line + at);
+  }
+  return flags == 0;
+}
+
 }  // namespace
 
 Cores::Cores(const Circuit& circuit, uint32_t first, uint32_t end, std::span<Activity> activity,
@@ -117,6 +129,7 @@ inline void Cores::listDueBanks(Tick tick) {
   dueBanks_.clear();
   uint8_t* const row = due_.data() + (tick & ringMask_) * rowLength_;
   for (uint32_t start = 0, end = rowLength_; start < end; start += sizeof(uint64_t)) {
+    while (start % kLine == 0 && start + kLine < end && isClear(row + start)) start += kLine;
     uint64_t flags = llvm::support::endian::read64le(row + start);
     if (flags == 0) continue;
     llvm::support::endian::write64le(row + start, 0);
@@ -135,19 +148,21 @@ inline void Cores::takeOutcomes(Tick tick) {
   for (uint32_t index = 0; index < banks.size();) {
     const uint32_t core = traits_[banks[index]].core;
     const uint32_t end = (circuit_.firstCompartment[core + 1] - first_) / kBankSize;
-    Activity activity = activity_[core - firstCore_];
+    Activity& activity = activity_[core - firstCore_];
+    int32_t staying = activity.lasting;
+    int32_t passing = 0;
     for (; index < banks.size() && banks[index] < end; ++index) {
       const uint32_t bank = banks[index];
       const BankOutcome outcome = outcomes[index];
-      activity.lasting += outcome.lasting - std::exchange(lasting[bank], outcome.lasting);
-      activity.passing += outcome.active - outcome.lasting;
+      staying += outcome.lasting - std::exchange(lasting[bank], outcome.lasting);
+      passing += outcome.active - outcome.lasting;
       dueNext[bank] |= outcome.settled ? 0 : 1;
       settled &= outcome.settled;
       // No branch, as it could not be predicted.
       eventful[events] = index;
       events += (outcome.fired | outcome.wrapped) != 0 ? 1 : 0;
     }
-    activity_[core - firstCore_] = activity;
+    activity = {tick, staying + passing, staying, activity.before(tick)};
   }
   if (!settled) pending_ |= bitOf(tick + 1);
   fired_.clear();

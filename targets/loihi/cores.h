@@ -17,8 +17,17 @@ enum class Overflow : uint8_t {
 
 /// A core's active compartments: those with a voltage, a bias or input.
 struct Activity {
-  int32_t lasting = 0;  ///< Those that stay so until something arrives.
-  int64_t passing = 0;  ///< The others, summed over the ticks since this was last cleared.
+  Tick updatedAt = -1;
+  int32_t latest = 0;   ///< At that tick.
+  int32_t lasting = 0;  ///< At each tick since.
+  double earlier = 0;   ///< Summed over the ticks before it.
+
+  int32_t at(Tick tick) const { return tick == updatedAt ? latest : lasting; }
+  /// Summed over the ticks before one that is not before the update.
+  double before(Tick tick) const {
+    if (tick == updatedAt) return earlier;
+    return earlier + latest + static_cast<double>(tick - updatedAt - 1) * lasting;
+  }
 };
 
 class Cores final : public Kernel {

@@ -18,13 +18,15 @@ Cost operator+(Cost a, Cost b) {
 
 }  // namespace
 
-CostModel::CostModel(const Circuit& circuit, std::span<Activity> activity)
+CostModel::CostModel(const Circuit& circuit, std::span<const Activity> activity)
     : circuit_(circuit), chip_(circuit.configuration.chip), activity_(activity) {
   const Configuration& configuration = circuit.configuration;
   const auto time = [](Cost cost) { return static_cast<float>(cost.nanoseconds); };
   const Costs& costs = chip_.costs;
-  pace_ = {time(costs.spike),   time(costs.messageOut), time(costs.messageIn),
-           time(costs.synapse), time(costs.hopAcross),  time(costs.hopDown)};
+  pace_ = {time(costs.compartment), time(costs.activeCompartment),
+           time(costs.spike),       time(costs.messageOut),
+           time(costs.messageIn),   time(costs.synapse),
+           time(costs.hopAcross),   time(costs.hopDown)};
   std::set<int> tiles;
   for (const Core& core : configuration.cores) {
     const int place = configuration.placeOf(core);
@@ -48,35 +50,42 @@ void CostModel::reset() {
   counts_ = {};
   spikesOf_.assign(circuit_.neuronOf.size(), 0);
   elapsed_ = 0;
-  counted_ = 0;
+  timed_ = 0;
   for (Site& site : sites_) site.activeTicks = 0;
-  startTick(0);
+}
+
+/// Of the ticks without spikes since the last one with some. The core with most to do sets it.
+double CostModel::quietTime(Tick until) const {
+  if (until == timed_) return 0;
+  const auto ticks = static_cast<double>(until - timed_);
+  double longest = 0;
+  for (size_t core = 0; core < sites_.size(); ++core) {
+    const double active = activity_[core].before(until) - sites_[core].activeTicks;
+    longest = std::max(longest, ticks * sites_[core].compartments * pace_.compartment +
+                                    active * pace_.activeCompartment);
+  }
+  return longest + ticks * barrier_;
 }
 
 /// Finds what the sweeps alone take, and returns the longest.
-float CostModel::startTick(double skipped) {
-  const auto each = static_cast<float>(chip_.costs.compartment.nanoseconds);
-  const auto extra = static_cast<float>(chip_.costs.activeCompartment.nanoseconds);
+float CostModel::startTick(Tick tick) {
+  const Pace pace = pace_;
   float longest = 0;
-  float quiet = 0;
   for (size_t core = 0; core < sites_.size(); ++core) {
     Site& site = sites_[core];
-    const int32_t lasting = activity_[core].lasting;
-    const auto active = static_cast<float>(lasting + std::exchange(activity_[core].passing, 0));
-    site.activeTicks += skipped * std::exchange(site.lasting, lasting) + active;
-    site.sweepTime = site.compartments * each + active * extra;
+    site.activeTicks = activity_[core].before(tick + 1);
+    site.sweepTime = site.compartments * pace.compartment +
+                     static_cast<float>(activity_[core].at(tick)) * pace.activeCompartment;
     site.busyUntil = 0;
     longest = std::max(longest, site.sweepTime);
-    quiet = std::max(quiet, site.compartments * each + static_cast<float>(lasting) * extra);
   }
-  quietTime_ = quiet;
   return longest;
 }
 
 void CostModel::add(Tick tick, std::span<const NeuronId> senders) {
-  const auto skipped = static_cast<double>(tick - std::exchange(counted_, tick + 1));
-  elapsed_ += skipped * (quietTime_ + barrier_);
-  float end = startTick(skipped);
+  elapsed_ += quietTime(tick);
+  timed_ = tick + 1;
+  float end = startTick(tick);
 
   const int64_t earlierMessages = counts_.messages;
   for (const NeuronId& sender : senders) {
@@ -189,10 +198,9 @@ float CostModel::busiestLink(std::span<const NeuronId> senders) {
   return longest;
 }
 
-Cost CostModel::sweepCost(const Site& site, Tick now) const {
-  const double activeTicks = site.activeTicks + static_cast<double>(now - counted_) * site.lasting;
-  return static_cast<double>(now) * site.compartments * chip_.costs.compartment +
-         activeTicks * chip_.costs.activeCompartment;
+Cost CostModel::sweepCost(size_t core, Tick now) const {
+  return static_cast<double>(now) * sites_[core].compartments * chip_.costs.compartment +
+         activity_[core].before(now) * chip_.costs.activeCompartment;
 }
 
 ChipCost CostModel::total(Tick now) const {
@@ -201,9 +209,8 @@ ChipCost CostModel::total(Tick now) const {
               counts_.messages * (costs.messageOut + costs.messageIn) +
               counts_.contacts * costs.synapse + counts_.hopsAcross * costs.hopAcross +
               counts_.hopsDown * costs.hopDown;
-  for (const Site& site : sites_) work = work + sweepCost(site, now);
-  const double nanoseconds =
-      elapsed_ + static_cast<double>(now - counted_) * (quietTime_ + barrier_);
+  for (size_t core = 0; core < sites_.size(); ++core) work = work + sweepCost(core, now);
+  const double nanoseconds = elapsed_ + quietTime(now);
   return {nanoseconds * 1e-9 / circuit_.configuration.copies.count, work.picojoules * 1e-12};
 }
 
@@ -234,7 +241,7 @@ CostBreakdown CostModel::breakDown(Tick now, const Origins& origins) const {
     if (sender < circuit_.compartments()) {
       const uint32_t core = circuit_.coreOf(sender);
       own = own + spikesOf_[sender] * costs.spike +
-            1.0 / sites_[core].compartments * sweepCost(sites_[core], now);
+            1.0 / sites_[core].compartments * sweepCost(core, now);
       result.cores[core].messages += spikesOf_[sender] * circuit_.routes[sender].size();
       result.cores[core].joules += own.picojoules * 1e-12;
     }

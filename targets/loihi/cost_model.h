@@ -14,11 +14,10 @@ namespace spk::loihi {
 class CostModel {
  public:
   /// `activity` is each core's, as of the tick that is added.
-  CostModel(const Circuit& circuit, std::span<Activity> activity);
+  CostModel(const Circuit& circuit, std::span<const Activity> activity);
 
   void reset();
-  /// Takes a tick's spikes: the inputs, and then the compartments in order. The ticks that were
-  /// left out had none.
+  /// Takes each tick that has spikes: the inputs, and then the compartments in order.
   void add(Tick tick, std::span<const NeuronId> senders);
   /// For the ticks before `now`. Copies run side by side, so each bears its share of the time.
   ChipCost total(Tick now) const;
@@ -44,31 +43,31 @@ class CostModel {
     float bufferTime;        ///< To take in a link's buffer of its typical messages.
     float sweepTime = 0;     ///< Without its spikes.
     float busyUntil = 0;     ///< With the messages that it has been sent.
-    int32_t lasting = 0;     ///< Active compartments, in the ticks without spikes.
-    double activeTicks = 0;  ///< Of all its compartments.
+    double activeTicks = 0;  ///< Of all its compartments, in the ticks that have been timed.
   };
   /// How many more messages, each way, take the link after a tile than the link before it.
   struct Flow {
     std::array<int32_t, 2> across, down;
   };
-  /// The chip's figures that each message needs.
+  /// The chip's times, close at hand.
   struct Pace {
-    float spike, messageOut, messageIn, synapse, hopAcross, hopDown;
+    float compartment, activeCompartment, spike, messageOut, messageIn, synapse, hopAcross, hopDown;
   };
   struct Counts {
     int64_t spikes, messages, contacts, hopsAcross, hopsDown;
   };
 
-  float startTick(double skipped);
+  double quietTime(Tick until) const;
+  float startTick(Tick tick);
   float sweepAll();
   float send(uint32_t sender, mapping::Board::Point from, float time);
   float busiestLink(std::span<const NeuronId> senders);
   mapping::Board::Point tileOf(uint32_t sender) const;
-  Cost sweepCost(const Site& site, Tick now) const;
+  Cost sweepCost(size_t core, Tick now) const;
 
   const Circuit& circuit_;
   const Chip& chip_;
-  std::span<Activity> activity_;
+  std::span<const Activity> activity_;
   Pace pace_;
   double barrier_ = 0;
   std::vector<Site> sites_;
@@ -78,9 +77,8 @@ class CostModel {
 
   Counts counts_{};
   std::vector<uint64_t> spikesOf_;  ///< By sender.
-  double elapsed_ = 0;
-  float quietTime_ = 0;  ///< Of a tick without spikes, before its barrier.
-  Tick counted_ = 0;
+  Tick timed_ = 0;
+  double elapsed_ = 0;  ///< In the ticks before that.
 };
 
 }  // namespace spk::loihi

@@ -65,7 +65,8 @@ void Emulator::advance(Tick until, SpikeSink& sink) {
 }
 
 bool Emulator::onSpikes(Tick tick, std::span<const NeuronId> senders) {
-  costs_.add(tick, senders);
+  // Which ticks without spikes the driver reports depends on the wall clock.
+  if (!senders.empty()) costs_.add(tick, senders);
   fired_.clear();
   for (const NeuronId sender : senders) fired_.push_back(circuit_.neuronOf[sender]);
   return sink_->onSpikes(tick, fired_);
