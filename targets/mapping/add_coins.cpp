@@ -59,12 +59,27 @@ NeuronId addVeto(Mapping& mapping, NeuronId id, const CoinChain& chain, int64_t 
   return first;
 }
 
+/// An integrator goes on rising while its draws fail, so its veto is as strong as arrivals allow.
+int64_t holdFor(const Mapping& mapping, NeuronId id, Range<double> arrivals) {
+  const ChipNetwork& network = mapping.network;
+  const ChipNeuron& neuron = network.neurons[id];
+  const ChipTraits& chip = mapping.chip;
+  if (neuron.memory == Memory::Subtracts || neuron.leaks()) return chip.holdWeight;
+  // Its bias, and a reset above its threshold, may yet become synapses.
+  const Range<int64_t> bias = network.biasRange(id);
+  const int64_t reset = std::max<int64_t>(neuron.reset - network.thresholdRange(id).low, 0);
+  const double others = std::max(-arrivals.low - bias.low, arrivals.high + bias.high + reset);
+  const double room =
+      std::min<double>(chip.maxArrivals - std::max(others, 0.0), chip.maxVoltage / 4);
+  return chip.holdWeight * static_cast<int64_t>(std::max(room / chip.holdWeight, 1.0));
+}
+
 /// Returns the first of the neurons that toss the chain's coins.
 NeuronId addChain(Mapping& mapping, NeuronId id, const CoinChain& chain, Range<double> arrivals,
                   double declared) {
   ChipNetwork& network = mapping.network;
   if (network.neurons[id].memory != Memory::Forgets) {
-    return addVeto(mapping, id, chain, mapping.chip.holdWeight);
+    return addVeto(mapping, id, chain, holdFor(mapping, id, arrivals));
   }
   const double excess = largestExcess(network, id, arrivals);
   const bool narrow = std::max(-arrivals.low, arrivals.high) <= mapping.chip.maxCoinArrivals;

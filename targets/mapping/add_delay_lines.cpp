@@ -26,6 +26,7 @@ struct Line {
   int64_t mostPulses;
 
   Tick pulseDelay() const { return hop / 2; }
+  int64_t fewestStretches(Tick distance) const { return distance / (hop * (mostPulses + 1)); }
 
   /// The next stretch towards a target that is more than a hop away.
   Stretch towards(Tick distance) const {
@@ -82,14 +83,14 @@ NeuronId addTimer(ChipNetwork& network, const Line& line, NeuronId tap, const St
 }
 
 [[noreturn]] void refuse(const Mapping& mapping, SynapseId synapse) {
-  const NeuronId sender = mapping.network.synapses[synapse].pre;
+  const auto& [sender, post, weight, delay] = mapping.network.synapses[synapse];
   Error error(Fault::Target,
-              "the board is full: with the relays for this delay of '{}', the network needs more "
-              "than the {} neurons that it holds",
-              mapping.nameOf(sender), mapping.chip.boardNeurons);
+              "the board is full: with the relays for a delay of {} ticks from '{}', the network "
+              "needs more than the {} neurons that it holds",
+              delay, mapping.nameOf(sender), mapping.chip.boardNeurons);
   throw error.at(mapping.locationOf(synapse))
       .help(mapping.network.neurons[sender].firesOnce
-                ? "shorten the delays, or ask for a larger board with --chips"
+                ? "shorten the delays, or round the lengths that they stand for to a few digits"
                 : "shorten the delays, or let the sender fire only once, so that a timer will do");
 }
 
@@ -120,7 +121,8 @@ void addDelayLines(Mapping& mapping, const Timing& timing, Tick longestDelay) {
     for (const SynapseId synapse : synapses) {
       const Tick delay = network.synapses[synapse].delay;
       while (delay - elapsed > line.hop) {
-        if (std::ssize(network.neurons) >= mapping.chip.boardNeurons) refuse(mapping, synapse);
+        const int64_t room = mapping.chip.boardNeurons - std::ssize(network.neurons);
+        if (room <= 0 || line.fewestStretches(delay - elapsed) > room) refuse(mapping, synapse);
         const Stretch stretch = line.towards(delay - elapsed);
         timed |= stretch.pulses > 0;
         tap = stretch.pulses > 0 ? addTimer(network, line, tap, stretch)

@@ -31,8 +31,8 @@ Tick fadingTicks(const Neuron& neuron) {
 
 class Host final : public ChipMachine, private SpikeSink {
  public:
-  Host(std::unique_ptr<Emulator> emulator, const SourceMap& map, const Origins& origins)
-      : chip_(std::move(emulator)), map_(map), origins_(origins), witness_(map, origins) {
+  Host(std::unique_ptr<Emulator> emulator, const SourceMap& map, const Manifest& manifest)
+      : chip_(std::move(emulator)), map_(map), origins_(manifest.origins), witness_(map, manifest) {
     for (const Model& model : map.models) fading_ = std::max(fading_, fadingTicks(model.neuron));
     for (const Dial& dial : map.dials) {
       if (dial.tunable.field == Tunable::Field::Weight) continue;
@@ -183,7 +183,7 @@ class Host final : public ChipMachine, private SpikeSink {
       throw witness_.outOfRange(fault.neuron, stepOf(fault.tick), fault.cause);
     }
     now_ = horizon_;
-    if (unheard_ > kPatience) report(now_ - 1, {});
+    if (sink && unheard_ > kPatience) report(now_ - 1, {});
     return !stopped_;
   }
 
@@ -244,7 +244,7 @@ class Host final : public ChipMachine, private SpikeSink {
 
 std::unique_ptr<ChipMachine> adapt(std::unique_ptr<Emulator> emulator, const SourceMap& map,
                                    const Manifest& manifest) {
-  return std::make_unique<Host>(std::move(emulator), map, manifest.origins);
+  return std::make_unique<Host>(std::move(emulator), map, manifest);
 }
 
 }  // namespace spk::mapping

@@ -1,6 +1,7 @@
 // The way into the passes, and the way out.
 #include "targets/mapping/passes.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -12,6 +13,23 @@ void refuseLearning(const Program& program, const ChipTraits& chip) {
   throw Error(Fault::Target, "{} cannot run this learning rule", chip.name)
       .at(program.manifest.origins[program.network.plasticity.front().location])
       .help("learn in the simulator, and give the chip the weights that result");
+}
+
+/// Spares the time and memory of mapping what is far too large. A nearer miss is worth them, to
+/// learn how many cores it needs.
+void refuseTooManyNeurons(const Program& program, const ChipTraits& chip) {
+  const auto& neurons = program.network.neurons;
+  const int64_t need = std::ranges::count(neurons, false, &Neuron::isInput);
+  if (need <= 2 * chip.boardNeurons) return;
+  const Origins& origins = program.manifest.origins;
+  const auto largest = std::ranges::max_element(origins.groups, {}, [&](const Group& group) {
+    return group.count == 0 || neurons[group.first].isInput ? 0 : group.count;
+  });
+  throw Error(Fault::Target,
+              "the board is full: the network has {} neurons, and the board holds {}", need,
+              chip.boardNeurons)
+      .at(origins[largest->location])
+      .help("this population is the largest; make it smaller, or ask for more with --chips");
 }
 
 /// The source's neurons and synapses, with no numbers yet but delays.
@@ -76,6 +94,7 @@ Location Mapping::locationOf(SynapseId synapse) const {
 
 Mapping lowerNeurons(const Program& program, const ChipTraits& chip, const TargetOptions& options) {
   refuseLearning(program, chip);
+  refuseTooManyNeurons(program, chip);
   const std::vector<double> spikeBounds = boundSpikes(program);
   Mapping mapping{&program, chip, outline(program.network, spikeBounds, options.spikeCounts)};
   mapping.map.mayRound = options.approximate;

@@ -6,6 +6,7 @@
 // depends on the run. A neuron that forgets has no bias and no reset: they are in its threshold,
 // and in a synapse from itself.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "targets/mapping/parameters.h"
@@ -78,13 +79,14 @@ class Quantiser {
     initials_ = values_.initials(id);
     tunableThreshold_ = values_.tunableAt(Tunable::Field::Threshold, id);
     tunableBias_ = values_.tunableAt(Tunable::Field::Bias, id);
-    tuned_ = tunableThreshold_ || tunableBias_;
+    tunableWeight_ = false;
     terms_.clear();
     for (const SynapseId synapse : incoming) {
       terms_.push_back({synapse, source_.synapses[synapse].weight,
                         values_.tunableAt(Tunable::Field::Weight, synapse)});
-      tuned_ |= terms_.back().tunable.has_value();
+      tunableWeight_ |= terms_.back().tunable.has_value();
     }
+    tuned_ = tunableThreshold_ || tunableBias_ || tunableWeight_;
     model().neuron = neuron_;
     model().forgets = neuron_.currentDecay == 1 && (neuron_.decay == 1 || neverHoldsCharge());
   }
@@ -108,7 +110,8 @@ class Quantiser {
     gatherWeights();
     if (tuned_) numbers_.insert(numbers_.end(), initials_.begin(), initials_.end());
     chooseUnit(!tuned_, neuron_.threshold - neuron_.bias);
-    if (std::ranges::any_of(terms_, [](const Term& term) { return term.tunable.has_value(); })) {
+    if (tunableWeight_) {
+      admitWholeNumbers();
       refineUnit();
     }
     storeWeights();
@@ -178,6 +181,7 @@ class Quantiser {
       // Without inhibition few sums come between resets, so their rounding errors stay small.
       const bool rises = std::ranges::min(numbers_) >= 0 && !neuron_.subtracts;
       chooseUnit(!tuned_ && !probed_[id_] && rises, neuron_.threshold);
+      if (tunableWeight_ || tunableBias_) admitWholeNumbers();
     }
     storeWeights();
     storeThreshold(0, {0, 0});
@@ -346,7 +350,16 @@ class Quantiser {
     model().unit = *unit;
   }
 
-  /// A tunable weight may be set to values between the known ones, so give it 8 bits.
+  /// A tunable from 0 to 9 is sure to be set to 4, though 9 would do as the unit of its bounds.
+  void admitWholeNumbers() {
+    const std::optional<double> unit = exactUnit(std::array{model().unit, 1.0});
+    if (unit && largestNumber() <= *unit * mapping_.chip.maxArrivals &&
+        thresholdSize() + largestNumber() <= *unit * mapping_.chip.maxThreshold) {
+      model().unit = *unit;
+    }
+  }
+
+  /// A gate has room for values between those too, so its tunable weights get 8 bits.
   void refineUnit() {
     const auto fits = [&](double unit) {
       double sum = thresholdSize();
@@ -447,6 +460,7 @@ class Quantiser {
   std::vector<double> numbers_;  ///< All that must be whole in its unit.
   std::optional<TunableId> tunableThreshold_;
   std::optional<TunableId> tunableBias_;
+  bool tunableWeight_ = false;
   bool tuned_ = false;  ///< Whether its threshold, its bias or a weight is tunable.
 
   size_t roundedCount_ = 0;

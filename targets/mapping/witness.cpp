@@ -9,7 +9,8 @@ constexpr Tick kHistorySteps = 64;
 
 }  // namespace
 
-Witness::Witness(const SourceMap& map, const Origins& origins) : map_(map), origins_(origins) {
+Witness::Witness(const SourceMap& map, const Manifest& manifest)
+    : map_(map), origins_(manifest.origins), ticksPerStep_(manifest.ticksPerStep) {
   for (uint32_t index = 0; index < map.vetoes.size(); ++index) {
     vetoOf_[map.vetoes[index].neuron] = index;
     vetoOf_[map.vetoes[index].coin] = index;
@@ -44,7 +45,7 @@ void Witness::enforceGuards(NeuronId neuron, Tick tick) {
   if (const auto [from, reason] = bans_[neuron]; tick >= from) {
     if (reason == Guard::Reason::Timer) {
       throw Error(Fault::Run, "'{}' fires again at step {}, but its long delays hold one spike",
-                  origins_.nameOf(neuron), tick)
+                  origins_.nameOf(neuron), tick / ticksPerStep_)
           .at(origins_.locationOf(neuron))
           .help("give each input one value in a run, and reset before the next");
     }
@@ -83,7 +84,7 @@ const Veto* Witness::vetoAt(NeuronId neuron, Tick tick) const {
 Error Witness::outOfRange(NeuronId neuron, Tick tick, std::string_view cause) const {
   const bool isHelper = neuron >= lastSpike_.size();
   Error error(Fault::Run, "'{}' left the chip's range by step {}: {}",
-              isHelper ? "a helper" : origins_.nameOf(neuron), tick, cause);
+              isHelper ? "a helper" : origins_.nameOf(neuron), tick / ticksPerStep_, cause);
   if (!isHelper) error.at(origins_.locationOf(neuron));
   return error.help("keep its voltage and its weights closer together, or use the simulator");
 }

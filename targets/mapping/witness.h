@@ -3,14 +3,14 @@
 
 #include <llvm/ADT/DenseMap.h>
 
-#include "runtime/network/origins.h"
+#include "runtime/network/manifest.h"
 #include "targets/mapping/source_map.h"
 
 namespace spk::mapping {
 
 class Witness {
  public:
-  Witness(const SourceMap& map, const Origins& origins);
+  Witness(const SourceMap& map, const Manifest& manifest);
 
   void reset();
   /// Throws a located Error if the spike cannot be trusted.
@@ -43,6 +43,7 @@ class Witness {
 
   const SourceMap& map_;
   const Origins& origins_;
+  double ticksPerStep_;
   Buffer<Tick> lastSpike_;
   Tick busyUntil_ = 0;
   uint64_t synapticEvents_ = 0;

@@ -139,6 +139,9 @@ TEST(Board, AFullOneNamesTheResourceAndThePopulation) {
   EXPECT_EQ(errorFrom([&] { compileFor(builder.program, "", {.chips = 1}); }),
             "2: the board is full: the network needs at least 137 cores, with 1024 compartments "
             "each, and the board has 128");
+  builder.add({}, 150'000);
+  EXPECT_EQ(errorFrom([&] { compileFor(builder.program, "", {.chips = 1}); }),
+            "3: the board is full: the network has 290010 neurons, and the board holds 131072");
 }
 
 TEST(Board, APinnedPopulationHasItsCore) {

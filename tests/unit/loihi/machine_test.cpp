@@ -93,6 +93,13 @@ TEST(Machine, FiringRatesAreTheProbabilities) {
   }
 }
 
+TEST(Machine, AnIntegratorIsHeldBackThroughALongRunOfFailedDraws) {
+  ProgramBuilder builder;
+  builder.add({.threshold = 60, .bias = 30, .initial = 1, .p = 0.02}, 200);
+  builder.program.manifest.stopAfter = 1000;
+  expectExact(builder.program);
+}
+
 TEST(Verify, PassesWithCoinsAndRuns) {
   Console console;
   for (uint64_t seed = 0; seed < 20; ++seed) {
@@ -168,6 +175,32 @@ TEST(Cost, FollowsTheChipsFigures) {
   const double sending = 6 + 3.7 + 30 + 5.1 + 2 * 4.1;
   EXPECT_NEAR(cost.seconds * 1e6, sending + 16 + 10 * 4.7 + 1000, 0.01);
   EXPECT_NEAR(cost.joules * 1e9, 11 * (51.2 + 21.6) + 69.3 + 111 + 2 * 3 + 10 * 33.6, 0.3);
+}
+
+TEST(Cost, CountsWhatHappensBetweenSpikes) {
+  // Ten compartments are charged at tick 100 and emptied at tick 400, and neither tick has a spike.
+  ProgramBuilder builder;
+  builder.input({{94, 5000}, {394}});
+  builder.add({.threshold = 9}, 10);
+  for (uint32_t id = 2; id < 12; ++id) {
+    builder.connect(0, id, 1, 6);
+    builder.connect(1, id, -1, 6);
+  }
+  const auto costWith = [&](int nanoseconds) {
+    const auto image = compileFor(
+        builder.program,
+        fmt::format(R"({{"costs": {{"compartment": {{"nanoseconds": 50}}, "activeCompartment":
+            {{"nanoseconds": {0}, "picojoules": {0}}}}}}})",
+                    nanoseconds));
+    const auto machine = image->boot(1);
+    machine->reset({});
+    machine->inject(inputSpikes(builder.program));
+    SpikeLog log;
+    machine->advance(1000, log);
+    return machine->cost().value_or(ChipCost());
+  };
+  EXPECT_NEAR((costWith(1).joules - costWith(0).joules) * 1e12, 10 * 301, 0.01);
+  EXPECT_NEAR((costWith(1).seconds - costWith(0).seconds) * 1e9, 10 * 301, 0.01);
 }
 
 TEST(Cost, IsBrokenDownByCoreAndPopulation) {

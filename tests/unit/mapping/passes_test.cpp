@@ -191,6 +191,13 @@ TEST(Quantise, OvercomingAWeakenedResetIsAnError) {
               ContainsRegex("^1: 'p0.0.' left the chip's range by step 66"));
 }
 
+TEST(Quantise, AGuardThatFailsNamesTheStepAndNotTheTick) {
+  ProgramBuilder builder;
+  builder.add({.bias = 1001, .reset = -1e9});
+  builder.program.manifest.ticksPerStep = 4;
+  EXPECT_THAT(errorOfRun(builder.program, 100), ContainsRegex("by step 16.5:"));
+}
+
 TEST(Quantise, AThresholdOutOfAllReachMeansNever) {
   const Program program = gate({3, -1}, {.threshold = kMany});
   const IdealImage image(program);
@@ -222,9 +229,25 @@ TEST(Dials, AValueBetweenTheChipsStepsIsRefusedAndChangesNothing) {
   const IdealImage image(builder.program);
   Lockstep lockstep(builder.program, *image.machine);
   EXPECT_EQ(errorFrom([&] { lockstep.set(weight, 0.5); }),
-            "2: cannot set a weight into 'p1[0]' to 0.5: the chip holds it in steps of 2");
+            "2: cannot set a weight into 'p1[0]' to 0.5: the chip holds it in steps of 1");
   EXPECT_TRUE(lockstep.agreeUntil(5));
   EXPECT_TRUE(lockstep.voltagesAgree());
+}
+
+TEST(Dials, TakeEveryWholeNumberBetweenTheirBounds) {
+  for (const auto& [field, decay] : {std::pair(Tunable::Field::Weight, 0.0),
+                                     {Tunable::Field::Weight, 1},
+                                     {Tunable::Field::Bias, 0}}) {
+    ProgramBuilder builder{gate({9}, {.threshold = 3, .decay = decay})};
+    const TunableId dial = builder.tunable(field, field == Tunable::Field::Weight ? 0 : 1, 0, 9);
+    const IdealImage image(builder.program);
+    for (int value = 0; value <= 9; ++value) {
+      Lockstep lockstep(builder.program, *image.machine);
+      lockstep.set(dial, value);
+      EXPECT_TRUE(lockstep.agreeUntil(5));
+      EXPECT_TRUE(lockstep.voltagesAgree());
+    }
+  }
 }
 
 TEST(Passes, LearningIsRefusedAtItsLine) {
