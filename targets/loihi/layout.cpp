@@ -16,10 +16,32 @@ Layout::Layout(const Mapping& mapping, const Chip& chip, int delayBits, std::vec
       delayBits_(delayBits),
       probed_(std::move(probed)),
       incoming_(network_.incoming()),
-      outgoing_(network_.outgoing()),
       compartments_(mapping, incoming_, chip.core),
       synapses_(network_, incoming_, chip.core, std::move(digits)),
-      bundles_(network_.neurons.size()) {}
+      bundles_(network_.neurons.size()) {
+  listEnds();
+}
+
+void Layout::listEnds() {
+  Buffer<Outlet> outletOf(network_.synapses.size());
+  for (uint32_t neuron = 0; neuron < incoming_.size(); ++neuron) {
+    for (const SynapseId synapse : incoming_[neuron]) {
+      const Pieces pieces = synapses_.piecesOf(synapse);
+      const bool pooled = synapses_.isPooled(synapse);
+      outletOf[synapse] = {NeuronId{neuron}, static_cast<uint8_t>(pieces.size()), pooled};
+      if (pooled) continue;
+      for (const Piece piece : pieces) inlets_.add({network_.synapses[synapse].pre, piece.format});
+    }
+    inlets_.endList();
+  }
+  const Lists<SynapseId> outgoing = network_.outgoing();
+  for (uint32_t neuron = 0; neuron < outgoing.size(); ++neuron) {
+    for (const SynapseId synapse : outgoing[neuron]) {
+      if (outletOf[synapse].pieces > 0) outlets_.add(outletOf[synapse]);
+    }
+    outlets_.endList();
+  }
+}
 
 size_t Layout::safeFanOut() const {
   // Room for a probe, and for the synapses that no splitter can take.
@@ -31,18 +53,14 @@ size_t Layout::safeFanOut() const {
 
 double Layout::shareOf(NeuronId neuron) const {
   double bits = 0;
-  for (const SynapseId synapse : incoming_[neuron]) {
-    if (synapses_.isPooled(synapse)) continue;
-    for (const Piece piece : synapses_.piecesOf(synapse)) {
-      bits += synapses_.formatOf(piece.format, 1).width();
-    }
-  }
+  for (const Inlet inlet : inlets_[neuron]) bits += synapses_.formatOf(inlet.format, 1).width();
   return std::max({1.0 / chip_.core.compartmentsWith(delayBits_),
                    bits / 64 / chip_.core.synapseWords,
                    1.0 * synapses_.pooledAxons(neuron) / chip_.core.inputAxons});
 }
 
 int64_t Layout::axonsFor(const Bundle& bundle) const {
+  if (bundle.pieces <= synapses_.piecesInAxon()) return 1;  // Spares a division.
   return (bundle.pieces + synapses_.piecesInAxon() - 1) / synapses_.piecesInAxon();
 }
 
@@ -51,18 +69,18 @@ Demand Layout::demandOf(std::span<const NeuronId> members, std::span<const CoreI
   usage.compartments.need = std::ssize(members);
   for (const NeuronId member : members) usage.outputAxons.need += outputEntries(member, coreOf);
 
+  std::array<int, kFormats> widths{};
+  for (int format = 0; format < kFormats; ++format) {
+    widths[format] = synapses_.formatOf(format, members.size()).width();
+  }
   for (const NeuronId member : members) {
     usage.inputAxons.need += synapses_.pooledAxons(member);
     usage.synapseWords.need += synapses_.pooledAxons(member);
-    for (const SynapseId synapse : incoming_[member]) {
-      if (synapses_.isPooled(synapse)) continue;
-      const NeuronId sender = network_.synapses[synapse].pre;
-      for (const Piece piece : synapses_.piecesOf(synapse)) {
-        Bundle& bundle = bundles_[sender];
-        if (bundle.pieces++ == 0) touched_.push_back(sender);
-        bundle.bits += synapses_.formatOf(piece.format, members.size()).width();
-        bundle.formats |= 1U << piece.format;
-      }
+    for (const auto [sender, format] : inlets_[member]) {
+      Bundle& bundle = bundles_[sender];
+      if (bundle.pieces++ == 0) touched_.push_back(sender);
+      bundle.bits += widths[format];
+      bundle.formats |= 1U << format;
     }
   }
   for (const uint32_t sender : touched_) {
@@ -82,12 +100,11 @@ int64_t Layout::outputEntries(NeuronId sender, std::span<const CoreId> coreOf) {
     return core == coreOf[sender] ? 1 : entriesToOtherCore_;
   };
   int64_t entries = isProbed(sender) ? 1 : 0;
-  for (const SynapseId synapse : outgoing_[sender]) {
-    const CoreId core = coreOf[network_.synapses[synapse].post];
-    const auto pieces = std::ssize(synapses_.piecesOf(synapse));
-    if (core == kNoCore || pieces == 0) continue;
-    if (synapses_.isPooled(synapse)) {
-      entries += pieces * entriesTo(core);
+  for (const auto [target, pieces, pooled] : outlets_[sender]) {
+    const CoreId core = coreOf[target];
+    if (core == kNoCore) continue;
+    if (pooled) {
+      entries += int64_t{pieces} * entriesTo(core);
       continue;
     }
     if (bundles_[core].pieces == 0) touched_.push_back(core);

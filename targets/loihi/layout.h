@@ -33,6 +33,18 @@ class Layout final : public mapping::Capacity {
     uint32_t formats = 0;  ///< A bit for each.
   };
 
+  // The partitioner measures each core many times, so these are worked out once.
+  struct Inlet {  ///< A piece that is not pooled.
+    NeuronId sender;
+    uint8_t format;
+  };
+  struct Outlet {  ///< A synapse that has pieces.
+    NeuronId target;
+    uint8_t pieces;
+    bool pooled;
+  };
+
+  void listEnds();
   bool isProbed(NeuronId neuron) const { return neuron < probed_.size() && probed_[neuron]; }
   int64_t axonsFor(const Bundle& bundle) const;
   int64_t outputEntries(NeuronId sender, std::span<const mapping::CoreId> coreOf);
@@ -42,9 +54,10 @@ class Layout final : public mapping::Capacity {
   int delayBits_;
   std::vector<bool> probed_;
   mapping::Lists<SynapseId> incoming_;
-  mapping::Lists<SynapseId> outgoing_;
   Compartments compartments_;
   Synapses synapses_;
+  mapping::Lists<Inlet> inlets_;
+  mapping::Lists<Outlet> outlets_;
   int entriesToOtherCore_ = 1;
 
   // Scratch, which is all zero between uses.

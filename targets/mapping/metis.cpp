@@ -25,6 +25,8 @@ constexpr size_t kPinsInAllTries = 1'500'000;
 constexpr size_t kMostTries = 8;
 /// If this share of all pins takes a message, there is no structure for more tries to find.
 constexpr double kHopelessCut = 0.3;
+/// Nor is there if neither figure gets below this share of what the source's own order costs.
+constexpr double kPromisingCut = 0.97;
 /// A busy net weighs this many typical ones.
 constexpr float kBusy = 8;
 
@@ -177,8 +179,10 @@ std::vector<uint32_t> bestCut(const Hypergraph& graph, uint32_t parts, int32_t c
   const size_t tries = std::clamp<size_t>(kPinsInAllTries / graph.pins.itemCount(), 1, kMostTries);
   const double hopeless = kHopelessCut * highestCostOf(graph);
   double leastCost = costOf(graph, best, parts);
+  const double promising = kPromisingCut * leastCost;
   for (size_t attempt = 0; attempt < tries && leastCost > 0; ++attempt) {
     if (attempt > 0 && leastCost > hopeless) break;
+    if (attempt > 1 && leastCost > promising) break;
     const Figure figure = (attempt % 4 == 1) == ringsFirst ? Figure::Star : Figure::Ring;
     std::vector<uint32_t> partOf =
         cutOnce(graphOf(graph, figure), sizes, parts, imbalance, attempt + 1);

@@ -6,7 +6,7 @@
 // Each neuron has a share of a core, and METIS and `refine` cut by those. But axons do not add up
 // like that, as neighbours have them in common. So the cores are then measured. If many are too
 // full, their neurons' shares are raised to what was found, and the cut is made again; if few are,
-// they hand their excess to new cores.
+// they hand their excess to new cores. If that takes many, a cut into a number between is tried.
 #include "targets/mapping/partition.h"
 
 #include <algorithm>
@@ -43,12 +43,12 @@ class Partitioner {
   Partition run() {
     const std::vector<Core> classes = classify();
     for (int cuts = 1;; ++cuts) {
-      cores_.clear();
-      for (const Core& whole : classes) cut(whole);
-      const std::vector<CoreId> overfull = measure();
+      const std::vector<CoreId> overfull = cutAll(classes);
       if (overfull.empty()) break;
       if (cuts == kMostCuts || 8 * overfull.size() <= cores_.size()) {
+        const size_t before = cores_.size();
         shed(overfull);
+        if (cores_.size() > before + before / 4 + 1) tryBetween(classes, before);
         break;
       }
       for (const CoreId core : overfull) raiseShares(cores_[core].members);
@@ -99,6 +99,26 @@ class Partitioner {
     double sum = 0;
     for (const NeuronId id : neurons) sum += shares_[id];
     return sum;
+  }
+
+  /// Returns the cores that do not fit.
+  std::vector<CoreId> cutAll(std::span<const Core> classes) {
+    cores_.clear();
+    for (const Core& whole : classes) cut(whole);
+    return measure();
+  }
+
+  /// Where all talk to all, each new core costs every sender an axon, so shedding feeds on itself.
+  void tryBetween(std::span<const Core> classes, size_t tooFew) {
+    const auto known = std::pair(cores_, coreOf_);
+    const double factor = std::sqrt(static_cast<double>(cores_.size()) / tooFew);
+    for (double& share : shares_) share = std::min(share * factor, 1.0);
+    try {
+      shed(cutAll(classes));
+      if (cores_.size() < known.first.size()) return;
+    } catch (const Error&) {  // The board is too small for this cut, but not for the known one.
+    }
+    std::tie(cores_, coreOf_) = known;
   }
 
   void cut(const Core& whole) {

@@ -45,10 +45,18 @@ Lists<Link> linksOf(const ChipNetwork& network, const Partition& partition) {
   return links;
 }
 
+struct Spot {
+  Board::Point tile;
+  int chip;
+};
+
 class Placer {
  public:
   Placer(const Partition& partition, const Board& board)
-      : partition_(partition), board_(board), placeOf_(partition.size()) {
+      : partition_(partition),
+        board_(board),
+        placeOf_(partition.size()),
+        spotOf_(partition.size()) {
     const int column = board.coresPerTile * board.tilesDown;
     const int count = static_cast<int>(partition.size());
     const int unit = count > column ? column : board.coresPerTile;
@@ -57,7 +65,9 @@ class Placer {
     for (const std::optional<int>& pin : partition.pins)
       places = std::max(places, pin.value_or(0) + 1);
     coreAt_.assign(places, kNoCore);
-    for (int place = 0; place < places; ++place) tiles_.push_back(board.tileOf(place));
+    for (int place = 0; place < places; ++place) {
+      spots_.push_back({board.tileOf(place), board.chipOf(place)});
+    }
 
     for (uint32_t core = 0; core < partition.size(); ++core) {
       if (const std::optional<int> pin = partition.pins[core]) put(CoreId{core}, *pin);
@@ -87,20 +97,20 @@ class Placer {
  private:
   void put(CoreId core, int place) {
     coreAt_[place] = core;
-    if (core != kNoCore) placeOf_[core] = place;
+    if (core == kNoCore) return;
+    placeOf_[core] = place;
+    spotOf_[core] = spots_[place];
   }
 
   double costOf(CoreId core) {
     if (core == kNoCore) return 0;
-    const int place = placeOf_[core];
-    const int chipStart = board_.chipOf(place) * board_.coresPerChip();
-    const auto [x, y] = tiles_[place];
+    const Spot here = spotOf_[core];
     double cost = 0;
     for (const auto [other, messages] : links_[core]) {
-      const int there = placeOf_[other];
-      const bool crosses = there < chipStart || there >= chipStart + board_.coresPerChip();
-      cost += messages * (std::abs(x - tiles_[there].x) + std::abs(y - tiles_[there].y) +
-                          (crosses ? kChipCrossing : 0));
+      const Spot there = spotOf_[other];
+      cost +=
+          messages * (std::abs(here.tile.x - there.tile.x) + std::abs(here.tile.y - there.tile.y) +
+                      (here.chip != there.chip) * kChipCrossing);
     }
     work_ += links_[core].size();
     return cost;
@@ -133,8 +143,9 @@ class Placer {
   const Board& board_;
   int open_;  ///< The places below this may be used.
   std::vector<int> placeOf_;
+  std::vector<Spot> spotOf_;
   std::vector<CoreId> coreAt_;
-  std::vector<Board::Point> tiles_;
+  std::vector<Spot> spots_;  ///< Of each place.
   Lists<Link> links_;
   size_t work_ = 0;
   Dice dice_;

@@ -75,6 +75,17 @@ TEST(Quality, Layers) {
   expectGoodMapping(shuffled(20 * kWidth, edges));
 }
 
+TEST(Quality, ARandomNetworkThatIsShortOfOutputAxons) {
+  // On k cores, each has 250 · (1 − e^(−50/k)) axons and 250 / k probes. From k = 16, that is 256.
+  std::mt19937_64 random(1);
+  Edges edges;
+  for (uint32_t id = 0; id < 250 * 50; ++id) edges.emplace_back(id / 50, random() % 250);
+  const auto image = compileFor(shuffled(250, edges), R"({"core": {"outputAxons": 256,
+      "compartments": 64, "synapseWords": 1024}})",
+                                {.recordAll = true});
+  EXPECT_LE(image->summary().cores, 24);
+}
+
 TEST(Quality, AProfileKeepsBusyNeuronsAwayFromTheCut) {
   const Program program = shuffled(100 * 100, mesh(100));
   std::vector<double> spikes(100 * 100, 1);
