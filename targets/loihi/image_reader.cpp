@@ -229,7 +229,6 @@ std::unique_ptr<LoihiImage> LoihiImage::read(const std::filesystem::path& path) 
 bool LoihiImage::isAt(const std::filesystem::path& path) {
   std::string head(4096, ' ');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  std::erase(head, '\0');  // As in UTF-16.
   return head.find(fmt::format("\"{}\"", kImageFormat)) != std::string::npos;
 }
 

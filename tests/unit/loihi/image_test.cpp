@@ -144,7 +144,6 @@ TEST(ChipDescription, FaultsHaveTheirLines) {
     return errorFrom([&] { loihi::Chip::from({.chip = folder.write("chip.json", text)}); });
   };
   EXPECT_EQ(errorOf("\xEF\xBB\xBF{ // as it is\r\n}"), "");
-  EXPECT_EQ(errorOf(std::string_view("\xFF\xFE{\0}\0", 6)), "");
   EXPECT_EQ(errorOf("{\"core\": {\n\"compartment\": 5}}"),
             "2: 'core.compartment' is not part of Loihi's description");
   for (const char* value : {"0", "1.5", "\"9\"", "null"}) {
