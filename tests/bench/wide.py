@@ -210,7 +210,7 @@ CASES = {
     "pde.spread": Case(
         SIDE + "let edge = pde.interval(-1, 1, cells: side)\n"
         "let heat = pde.equation(pde.grid({x: edge, y: edge}), diffusivity: 1)\n"
-        "output x = pde.spread(heat, start: [0, 0], time: 10 / n).share",
+        "output x = pde.spread(heat, start: [0, 0], time: 10 / n, walkers: 10 * n).share",
         1000,
     ),
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/results/stats.h"
 #include "compiler/values/printing.h"
-#include "tools/common/stats.h"
 
 namespace spk {
 namespace {

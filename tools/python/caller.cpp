@@ -4,10 +4,10 @@
 
 #include <csignal>
 
+#include "compiler/results/stats.h"
 #include "runtime/support/stack.h"
 #include "targets/registry.h"
 #include "tools/common/job.h"
-#include "tools/common/stats.h"
 
 namespace spk::python {
 namespace {
