@@ -1,8 +1,6 @@
 // A Job for Python: compiled and run as spkrun would, or loaded.
 #include <llvm/ADT/ScopeExit.h>
 
-#include <algorithm>
-
 #include "compiler/values/convert.h"
 #include "runtime/support/limits.h"
 #include "tools/common/destinations.h"
@@ -60,8 +58,7 @@ class Opened {
 /// Keeps every recorded spike, as columns.
 class SpikeColumns : public Writer {
  public:
-  void spikes(Tick tick, std::span<uint32_t> positions) override {
-    std::ranges::sort(positions);
+  void spikes(Tick tick, std::span<const uint32_t> positions) override {
     neurons.insert(neurons.end(), positions.begin(), positions.end());
     ticks.resize(neurons.size(), tick);
   }
