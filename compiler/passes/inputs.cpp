@@ -133,14 +133,9 @@ std::vector<Spike> encodeInput(const Input& input, const Value& data, TimeGrid& 
 
 InputTrains::value_type encodeInput(const Manifest& manifest, std::string_view name,
                                     const Value& data) {
-  std::vector<std::string> names;
   for (size_t i = 0; i < manifest.inputs.size(); ++i) {
     const Input& input = manifest.inputs[i];
-    if (input.fixed) continue;
-    if (input.name != name) {
-      names.push_back(input.name);
-      continue;
-    }
+    if (input.fixed || input.name != name) continue;
     try {
       TimeGrid grid(manifest.ticksPerStep);
       return {i, encodeInput(input, data, grid)};
@@ -148,6 +143,10 @@ InputTrains::value_type encodeInput(const Manifest& manifest, std::string_view n
       if (input.count() > 0) error.at(manifest.origins.locationOf(input.first));
       throw;
     }
+  }
+  std::vector<std::string> names;
+  for (const Input& input : manifest.inputs) {
+    if (!input.fixed) names.push_back(input.name);
   }
   throw Error(Fault::Name, "there is no input '{}'", name).help(suggestName(name, names));
 }
