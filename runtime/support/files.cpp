@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "runtime/support/error.h"
@@ -63,6 +64,13 @@ OutputFile::OutputFile(fs::path path, Draft draft)
     spk::check(llvm::sys::fs::openFileForWrite((draft_.empty() ? path_ : draft_).string(),
                                                descriptor_, llvm::sys::fs::CD_OpenAlways),
                "write", path_);
+  }
+  // Some cluster file systems have no locks, so only a lock that is held counts.
+  if (durable_ && !draft_.empty() && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw Error(Fault::File, "another process is writing '{}'", path_.string())
+        .help("stop it first, or choose another name");
   }
   if (replaces && !draft_.empty()) fs::permissions(draft_, status.permissions(), problem);
   stream_ = std::make_unique<llvm::raw_fd_ostream>(descriptor_, false);
