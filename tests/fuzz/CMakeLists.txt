@@ -1,4 +1,4 @@
-add_library(spk_fuzz_targets OBJECT targets.cpp)
+add_library(spk_fuzz_targets OBJECT nir_text.cpp targets.cpp)
 target_link_libraries(spk_fuzz_targets PUBLIC spk_tools spk_readers spk_syntax GTest::gtest)
 
 add_subdirectory(findings)

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "compiler/nir/import.h"
 #include "compiler/readers/array_file.h"
 #include "compiler/readers/graph_file.h"
 #include "compiler/readers/table.h"
@@ -14,6 +15,7 @@
 #include "runtime/support/files.h"
 #include "targets/registry.h"
 #include "targets/truenorth/run_model.h"
+#include "tests/fuzz/nir_text.h"
 #include "tests/unit/test_files.h"
 #include "tools/common/job.h"
 #include "tools/recording/recording.h"
@@ -164,11 +166,26 @@ void feedTrueNorth(std::string_view bytes) {
   });
 }
 
-void feedNir(std::string_view bytes) { run(scratch().write("graph.nir", bytes)); }
+void feedNir(std::string_view bytes) {
+  refusedOrDone([&] {
+    ImpatientConsole console;
+    const Target& target = *allTargets().front();
+    Interpreter interpreter(optionsFor(target), console);
+    const nir::Request request{.subtracts = bytes.size() % 2 == 1};
+    Lowered lowered = nir::importGraph(nirTreeOf(bytes), "graph.nir", request, interpreter);
+    runBatch(*target.compile(std::move(lowered.program), {}, console), {.steps = kSteps}, console);
+  });
+}
 
-Folders nirSeeds() {
-  const fs::path folder = scratch() / "nir";
+void feedHdf5(std::string_view bytes) { run(scratch().write("graph.nir", bytes)); }
+
+Folders hdf5Seeds() {
+  const fs::path folder = scratch() / "hdf5";
   fs::create_directories(folder);
+  for (const fs::path& text : fs::directory_iterator(kSeeds / "nir")) {
+    scratch().write(("hdf5" / text.stem()).string(),
+                    nir::encodeHdf5(nirTreeOf(readFile(text)->getBuffer())));
+  }
   fs::copy("examples/data/motion.nir", folder, fs::copy_options::skip_existing);
   return {folder};
 }
@@ -191,12 +208,13 @@ void feedTable(std::string_view bytes) {
   });
 }
 
-constexpr std::array<FuzzTarget, 7> kTargets = {{
+constexpr std::array<FuzzTarget, 8> kTargets = {{
     {"source", feedSource, [] { return Folders{kSeeds / "source"}; }},
     {"image", feedImage, imageSeeds},
     {"checkpoint", feedCheckpoint, [] { return Folders{kFormats}; }},
     {"truenorth", feedTrueNorth, [] { return Folders{soundCorelet()}; }},
-    {"nir", feedNir, nirSeeds},
+    {"nir", feedNir, [] { return Folders{kSeeds / "nir"}; }},
+    {"hdf5", feedHdf5, hdf5Seeds},
     {"graph", feedGraph,
      [] {
        return Folders{kSeeds / "graph", "examples/data"};
