@@ -40,6 +40,13 @@ class NetBuilder {
   uint32_t net_ = 1;
 };
 
+/// Equal parts of consecutive vertices.
+std::vector<uint32_t> cutInOrder(const Hypergraph& graph, uint32_t parts);
+
+/// Whether the graph takes METIS seconds, for a cut that is poor and little better than
+/// `cutInOrder`, as all are in a random graph.
+bool isHopeless(const Hypergraph& graph, std::span<const uint32_t> partOf, uint32_t parts);
+
 /// A part for each vertex, from METIS. Parts with near numbers tend to be near in the graph, and
 /// their sizes come close to staying within `capacity`.
 std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int32_t capacity);

@@ -236,6 +236,24 @@ Hypergraph contract(const Hypergraph& graph, const llvm::IntEqClasses& clusters)
 
 }  // namespace
 
+std::vector<uint32_t> cutInOrder(const Hypergraph& graph, uint32_t parts) {
+  const int64_t total = std::accumulate(graph.sizes.begin(), graph.sizes.end(), int64_t{0});
+  std::vector<uint32_t> partOf;
+  int64_t before = 0;
+  for (const int32_t size : graph.sizes) {
+    partOf.push_back(before * parts / total);
+    before += size;
+  }
+  return partOf;
+}
+
+bool isHopeless(const Hypergraph& graph, std::span<const uint32_t> partOf, uint32_t parts) {
+  if (graph.pins.itemCount() < kPinsInAllTries) return false;
+  const double cost = costOf(graph, partOf, parts);
+  return cost > kHopelessCut * highestCostOf(graph) &&
+         cost > 0.9 * costOf(graph, cutInOrder(graph, parts), parts);
+}
+
 std::vector<uint32_t> cutWithMetis(const Hypergraph& graph, uint32_t parts, int32_t capacity) {
   std::vector<uint32_t> plain = bestCut(graph, parts, capacity);
   if (graph.pins.size() == 0) return plain;

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "targets/mapping/hypergraph.h"
 
@@ -46,9 +47,11 @@ class Partitioner {
       const std::vector<CoreId> overfull = cutAll(classes);
       if (overfull.empty()) break;
       if (cuts == kMostCuts || 8 * overfull.size() <= cores_.size()) {
-        const size_t before = cores_.size();
+        size_t parts = cores_.size();
         shed(overfull);
-        if (cores_.size() > before + before / 4 + 1) tryBetween(classes, before);
+        for (int tries = 0; tries < kMostCuts && cores_.size() > parts + parts / 4 + 1; ++tries) {
+          parts = tryBetween(classes, parts);
+        }
         break;
       }
       for (const CoreId core : overfull) raiseShares(cores_[core].members);
@@ -109,16 +112,21 @@ class Partitioner {
   }
 
   /// Where all talk to all, each new core costs every sender an axon, so shedding feeds on itself.
-  void tryBetween(std::span<const Core> classes, size_t tooFew) {
+  /// Keeps the better partition, and returns how many parts the new cut had before it shed any.
+  size_t tryBetween(std::span<const Core> classes, size_t tooFew) {
     const auto known = std::pair(cores_, coreOf_);
     const double factor = std::sqrt(static_cast<double>(cores_.size()) / tooFew);
     for (double& share : shares_) share = std::min(share * factor, 1.0);
+    size_t parts = known.first.size();
     try {
-      shed(cutAll(classes));
-      if (cores_.size() < known.first.size()) return;
+      const std::vector<CoreId> overfull = cutAll(classes);
+      parts = cores_.size();
+      shed(overfull);
+      if (cores_.size() < known.first.size()) return parts;
     } catch (const Error&) {  // The board is too small for this cut, but not for the known one.
     }
     std::tie(cores_, coreOf_) = known;
+    return parts;
   }
 
   void cut(const Core& whole) {
@@ -136,7 +144,11 @@ class Partitioner {
     const uint32_t parts = std::clamp<int64_t>(std::llround(share * kSlack), fewest, room);
     const int32_t size = std::min<int64_t>(1 << 20, (1 << 30) / parts);
     const Hypergraph graph = hypergraphOf(whole.members, size);
-    std::vector<uint32_t> partOf = cutWithMetis(graph, parts, size);
+    // METIS is slowest where it finds nothing, so there it is not asked again.
+    const bool asks = !bestInOrder_.contains(whole.kind);
+    std::vector<uint32_t> partOf =
+        asks ? cutWithMetis(graph, parts, size) : cutInOrder(graph, parts);
+    if (asks && isHopeless(graph, partOf, parts)) bestInOrder_.insert(whole.kind);
     refine(graph, partOf, parts, size);
 
     std::vector<Neurons> members(parts);
@@ -278,6 +290,7 @@ class Partitioner {
   Buffer<CoreId> coreOf_;
   std::vector<double> shares_;
   std::vector<Core> cores_;
+  std::set<uint32_t> bestInOrder_;  ///< Kinds.
   Demand scarcest_;
 };
 
