@@ -70,7 +70,7 @@ int64_t holdFor(const Mapping& mapping, NeuronId id, Range<double> arrivals) {
   const int64_t reset = std::max<int64_t>(neuron.reset - network.thresholdRange(id).low, 0);
   const double others = std::max(-arrivals.low - bias.low, arrivals.high + bias.high + reset);
   const double room =
-      std::min<double>(chip.maxArrivals - std::max(others, 0.0), chip.maxVoltage / 4);
+      std::min<double>(chip.maxArrivals - std::max(others, 0.0), chip.maxVoltage / 4.0);
   return chip.holdWeight * static_cast<int64_t>(std::max(room / chip.holdWeight, 1.0));
 }
 
