@@ -21,25 +21,49 @@ using mapping::Register;
 using mapping::RegisterId;
 using Field = Register::Field;
 
+/// Counters are for sums whose lines, on average, feed no more wide neurons than this.
+constexpr size_t kMostWideReaders = 4;
+
 class UnitMaker {
  public:
   UnitMaker(const mapping::Mapping& mapping, CircuitBuilder& builder)
       : network_(mapping.network),
         time_(mapping.map.time),
         builder_(builder),
-        circuit_(builder.circuit) {}
+        circuit_(builder.circuit),
+        incoming_(network_.incoming()) {
+    for (uint32_t id = 0; id < incoming_.size(); ++id) {
+      if (!isWide(NeuronId{id})) continue;
+      for (const SynapseId synapse : incoming_[id]) ++wideReadersOf(synapse);
+    }
+  }
 
-  void make(NeuronId id, std::span<const SynapseId> incoming) {
+  void make(NeuronId id) {
     const ChipNeuron& neuron = network_.neurons[id];
     if (neuron.isInput() || isClock(neuron)) return;
     Sum sum{UnitId(id), neuron.memory, {}, time_.leadIn - neuron.lead, neuron.threshold + 1};
-    for (const SynapseId synapse : incoming) addTerms(synapse, sum.terms);
+    for (const SynapseId synapse : incoming_[id]) addTerms(synapse, sum.terms);
+    sum.mayCount = mayCount(id);
     neuron.memory == Memory::Forgets ? makeGate(std::move(sum)) : makeIntegrator(std::move(sum));
   }
 
  private:
   static bool isClock(const ChipNeuron& neuron) {
     return neuron.role == mapping::Role::Clock && !neuron.firesOnce;
+  }
+
+  /// Pools add up anything narrower as quickly as counters would.
+  bool isWide(NeuronId id) const { return std::ssize(incoming_[id]) > 2 * builder_.axons(); }
+
+  uint32_t& wideReadersOf(SynapseId id) {
+    return wideReaders_[{network_.synapses[id].pre, network_.synapses[id].delay}];
+  }
+
+  bool mayCount(NeuronId id) {
+    if (!isWide(id)) return false;
+    size_t readers = 0;
+    for (const SynapseId synapse : incoming_[id]) readers += wideReadersOf(synapse);
+    return readers <= kMostWideReaders * incoming_[id].size();
   }
 
   std::optional<RegisterId> registerOf(Field field, uint32_t index) const {
@@ -147,6 +171,8 @@ class UnitMaker {
   const mapping::TimeMap& time_;
   CircuitBuilder& builder_;
   Circuit& circuit_;
+  mapping::Lists<SynapseId> incoming_;
+  llvm::DenseMap<std::pair<uint32_t, Tick>, uint32_t> wideReaders_;  ///< By sender and delay.
 };
 
 }  // namespace
@@ -162,9 +188,8 @@ void buildUnits(const mapping::Mapping& mapping, CircuitBuilder& builder) {
          .origin = neuron.origin,
          .activity = neuron.activity});
   }
-  const mapping::Lists<SynapseId> incoming = mapping.network.incoming();
   UnitMaker maker(mapping, builder);
-  for (uint32_t id = 0; id < incoming.size(); ++id) maker.make(NeuronId{id}, incoming[id]);
+  for (uint32_t id = 0; id < mapping.network.neurons.size(); ++id) maker.make(NeuronId{id});
 }
 
 }  // namespace spk::truenorth

@@ -33,6 +33,13 @@ void mergeTerms(Terms& terms) {
   std::erase_if(terms, [](const Term& term) { return term.weight == 0; });
 }
 
+std::vector<Terms> splitEvenly(const Terms& terms, size_t parts) {
+  const auto startOf = [&](size_t part) { return terms.begin() + terms.size() * part / parts; };
+  std::vector<Terms> runs(parts);
+  for (size_t part = 0; part < parts; ++part) runs[part].assign(startOf(part), startOf(part + 1));
+  return runs;
+}
+
 UnitId CircuitBuilder::addHelper(UnitId served) {
   circuit.units.push_back(
       {.origin = circuit.units[served].origin, .activity = circuit.units[served].activity});

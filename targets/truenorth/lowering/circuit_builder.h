@@ -74,5 +74,6 @@ class CircuitBuilder {
 
 /// Adds up the terms on each line, apart from those with knobs, and drops zeros.
 void mergeTerms(Terms& terms);
+std::vector<Terms> splitEvenly(const Terms& terms, size_t parts);
 
 }  // namespace spk::truenorth

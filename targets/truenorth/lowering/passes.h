@@ -24,6 +24,8 @@ struct Sum {
   /// How much is taken off at first for each step, and given back in the next.
   int64_t lent = 0;
   std::optional<mapping::RegisterId> initialRegister;
+  /// Whether few other wide sums read its lines. Pools would share axons, and counters do not.
+  bool mayCount = false;
 };
 
 /// A neuron with memory, and all the room there is below its threshold.
@@ -37,6 +39,10 @@ inline NeuronType integrator(mapping::Memory memory, int64_t threshold, int64_t 
 void buildUnits(const mapping::Mapping& mapping, CircuitBuilder& builder);
 /// `taken` ticks of the pace's reach are already used.
 void spreadSum(Sum sum, Tick taken, CircuitBuilder& builder);
+/// The most spikes that pools would play for the terms in one step.
+int64_t spikesInTrains(const Terms& terms);
+/// `taken` is as for `spreadSum`. Returns it with the counters' own ticks, if any are worthwhile.
+Tick addCounters(Sum& sum, Tick taken, CircuitBuilder& builder);
 
 /// Units that share lines, directly or through others.
 struct Clusters {

@@ -93,7 +93,6 @@ class Spreader {
         constant_(forgets() ? -sum_.threshold : 0) {}
 
   void run() {
-    mergeTerms(sum_.terms);
     const auto [radix, digits, scale] = chooseDigits();
     if (!forgets()) padding_ = floorMod(-sum_.threshold, scale);
     sum_.terms.push_back({{sum_.unit, builder_.pace().scale}, padding_});
@@ -167,9 +166,8 @@ class Spreader {
     const size_t parts = std::min<size_t>(terms.size() / builder_.axons() + 2, builder_.axons());
     Terms feeders;
     Tick levels = 0;
-    for (size_t part = 0; part < parts; ++part) {
-      const auto [feeder, below] = addPool({terms.begin() + terms.size() * part / parts,
-                                            terms.begin() + terms.size() * (part + 1) / parts});
+    for (const Terms& part : splitEvenly(terms, parts)) {
+      const auto [feeder, below] = addPool(part);
       feeders.push_back({{feeder, 1}, 1});
       levels = std::max(levels, below + 1);
     }
@@ -315,7 +313,19 @@ class Spreader {
 
 }  // namespace
 
+int64_t spikesInTrains(const Terms& terms) {
+  const int stride = chooseStride(terms);
+  int64_t spikes = 0;
+  for (const Term& term : terms) {
+    const int64_t rest = std::abs(term.weight) % kMaxWeight;
+    spikes += std::abs(term.weight) / kMaxWeight + rest / stride + rest % stride;
+  }
+  return spikes;
+}
+
 void spreadSum(Sum sum, Tick taken, CircuitBuilder& builder) {
+  mergeTerms(sum.terms);
+  if (sum.mayCount) taken = addCounters(sum, taken, builder);
   Spreader(std::move(sum), taken, builder).run();
 }
 

@@ -25,9 +25,9 @@ class Lowering : public ::testing::Test, protected ProgramBuilder {
   }
 
   /// Checks that some neuron besides the inputs fires, too.
-  ImageSummary expectExact(Tick steps = 40) {
+  ImageSummary expectExact(Tick steps = 40, const TargetOptions& options = {}) {
     program.manifest.stopAfter = steps;
-    const auto image = compile(program);
+    const auto image = compile(program, options);
     EXPECT_GT(testing::expectSameSpikes(program, *image->boot(1), 1),
               testing::inputSpikes(program).size());
     return image->summary();
@@ -172,11 +172,34 @@ TEST_F(Lowering, PoolsAWideFanInInFewTicks) {
   EXPECT_LE(expectExact().timeScale, 5);
 }
 
-TEST_F(Lowering, PoolsPoolsForAHundredThousandInputs) {
+// The neurons fire on different counts, so a single spike too many or too few would show.
+TEST_F(Lowering, CountsEqualWeightsInFewTicks) {
+  const NeuronId in = sweep(5000);
+  for (const Neuron& neuron :
+       {Neuron{.threshold = 4999, .decay = 1}, Neuron{.threshold = 4999, .decay = 1, .p = 0.9},
+        Neuron{.threshold = 9000, .bias = -3},
+        Neuron{.threshold = 4000, .reset = 4001, .subtracts = true}}) {
+    const NeuronId out = add(neuron);
+    for (int i = 0; i < 5000; ++i) connect(in + i, out);
+  }
+  EXPECT_LE(expectExact().timeScale, 12);
+}
+
+TEST_F(Lowering, SumsAHundredThousandInputs) {
   const NeuronId in = sweep(100'000, 4);
-  const NeuronId out = add({.threshold = 20'000, .decay = 1});
+  const NeuronId out = add({.threshold = 40'000});
   for (int i = 0; i < 100'000; ++i) connect(in + i, out, i % 4 ? 1 : -1);
-  expectExact(6);
+  EXPECT_LE(expectExact(6).timeScale, 30);
+}
+
+// Five readers of the same lines get no counters, and here one small core does not hold a pool.
+TEST_F(Lowering, PoolsPools) {
+  const testing::ScratchFolder folder;
+  const auto chip = folder.write("chip.json", R"({"axons_per_core": 64})");
+  const NeuronId in = sweep(6000, 4);
+  const NeuronId out = add({.threshold = 1200, .decay = 1}, 5);
+  for (int i = 0; i < 5 * 6000; ++i) connect(in + i / 5, out + i % 5, i % 4 ? 1 : -1);
+  EXPECT_GT(expectExact(6, {.chip = chip}).timeScale, 64);
 }
 
 TEST_F(Lowering, ComparesWordsOfAnyWidth) {
