@@ -28,7 +28,8 @@ int64_t rankOf(const Array& array, int64_t i) {
 Buffer<int64_t> orderOf(const Array& array) {
   Buffer<std::pair<int64_t, int64_t>> ranked(array.size());
   for (int64_t i = 0; i < array.size(); ++i) ranked[i] = {rankOf(array, i), i};
-  if (!std::ranges::is_sorted(ranked)) std::ranges::sort(ranked);
+  // A merge sort, as quicksort is at its worst on the rising and falling runs of real indices.
+  if (!std::ranges::is_sorted(ranked)) std::ranges::stable_sort(ranked, llvm::less_first());
   Buffer<int64_t> order(array.size());
   for (int64_t i = 0; i < array.size(); ++i) order[i] = ranked[i].second;
   return order;

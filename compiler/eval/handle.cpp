@@ -139,9 +139,12 @@ std::vector<NeuronId> Handle::neuronsOf(const Value& outputName) {
 
 /// Before the first step, the data replace the input's own, in this run and the later ones.
 void Handle::feed(const Arguments& arguments) {
+  Record::Fields given;
   for (const auto& [name, data] : llvm::zip(arguments.names, arguments.values)) {
     if (name.empty()) throw Error(Fault::Type, "name the input, as in feed(x: 3)");
-    auto [input, spikes] = encodeInput(image_->manifest(), name, data);
+    given.emplace_back(name, data);
+  }
+  for (auto& [input, spikes] : encodeInputs(image_->manifest(), given)) {
     if (session_.now() > 0) {
       session_.feed(std::move(spikes));
     } else {

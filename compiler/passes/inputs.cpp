@@ -1,5 +1,7 @@
 #include "compiler/passes/inputs.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <algorithm>
 
 #include "compiler/scaffold/spike_limit.h"
@@ -131,24 +133,32 @@ std::vector<Spike> encodeInput(const Input& input, const Value& data, TimeGrid& 
   }
 }
 
-InputTrains::value_type encodeInput(const Manifest& manifest, std::string_view name,
-                                    const Value& data) {
+InputTrains encodeInputs(const Manifest& manifest,
+                         std::span<const std::pair<std::string, Value>> given) {
+  llvm::SmallDenseMap<llvm::StringRef, size_t> numbers;
   for (size_t i = 0; i < manifest.inputs.size(); ++i) {
-    const Input& input = manifest.inputs[i];
-    if (input.fixed || input.name != name) continue;
+    if (!manifest.inputs[i].fixed) numbers.try_emplace(manifest.inputs[i].name, i);
+  }
+  InputTrains trains;
+  for (const auto& [name, data] : given) {
+    const auto found = numbers.find(name);
+    if (found == numbers.end()) {
+      std::vector<std::string> names;
+      for (const Input& input : manifest.inputs) {
+        if (!input.fixed) names.push_back(input.name);
+      }
+      throw Error(Fault::Name, "there is no input '{}'", name).help(suggestName(name, names));
+    }
+    const Input& input = manifest.inputs[found->second];
     try {
       TimeGrid grid(manifest.ticksPerStep);
-      return {i, encodeInput(input, data, grid)};
+      trains[found->second] = encodeInput(input, data, grid);
     } catch (Error& error) {
       if (input.count() > 0) error.at(manifest.origins.locationOf(input.first));
       throw;
     }
   }
-  std::vector<std::string> names;
-  for (const Input& input : manifest.inputs) {
-    if (!input.fixed) names.push_back(input.name);
-  }
-  throw Error(Fault::Name, "there is no input '{}'", name).help(suggestName(name, names));
+  return trains;
 }
 
 }  // namespace spk

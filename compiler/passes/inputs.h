@@ -18,8 +18,8 @@ struct SpikeTimes {
 /// Throws an Error for data that do not fit the input.
 std::vector<Spike> encodeInput(const Input& input, const Value& data, TimeGrid& grid);
 
-/// The same, for the input of that name, as an entry of InputTrains.
-InputTrains::value_type encodeInput(const Manifest& manifest, std::string_view name,
-                                    const Value& data);
+/// The same, for the inputs of these names.
+InputTrains encodeInputs(const Manifest& manifest,
+                         std::span<const std::pair<std::string, Value>> given);
 
 }  // namespace spk

@@ -1,6 +1,7 @@
 #include "compiler/results/storage.h"
 
 #include "compiler/eval/interpreter.h"
+#include "compiler/results/packed_words.h"
 #include "compiler/scaffold/deferred.h"
 #include "runtime/network/stored_json.h"
 #include "runtime/support/stack.h"
@@ -53,7 +54,7 @@ class Writer {
     if (const auto* array = value.as<Array>()) {
       return {{"array", kDtypeNames[static_cast<size_t>(array->dtype)]},
               {"shape", llvm::makeArrayRef(array->shape).vec()},
-              {"words", array->words}};
+              {"words", packWords(array->words)}};
     }
     if (const auto* closure = value.as<Closure>()) return writeFunction(*closure);
     if (const auto* builtin = value.as<Builtin>()) return {{"builtin", builtin->name()}};
@@ -142,12 +143,9 @@ class Reader {
     const auto* dtype = std::ranges::find(kDtypeNames, in["array"].get<std::string>());
     const std::vector<int64_t> extents = in.at("shape");
     const Shape shape(extents.begin(), extents.end());
-    const json& words = in.at("words");
-    kStored.require(
-        dtype != kDtypeNames.end() && words.is_array() && checkedSize(shape) == std::ssize(words),
-        "array");
-    return make<Array>(static_cast<Dtype>(dtype - kDtypeNames.begin()), shape,
-                       Buffer<int64_t>(words.begin(), words.end()));
+    auto words = unpackWords(in.at("words").get_ref<const std::string&>(), checkedSize(shape));
+    kStored.require(dtype != kDtypeNames.end() && words, "array");
+    return make<Array>(static_cast<Dtype>(dtype - kDtypeNames.begin()), shape, std::move(*words));
   }
 
   Value readFunction(const json& in, std::optional<Value>& place) {

@@ -199,10 +199,8 @@ BatchPlan Job::planFor(const RunRequest& request) {
     plan.inputs = std::move(stimulus.trains);
     plan.steps = request.steps.value_or(stimulus.steps);
   }
-  for (const auto& [name, data] : request.inputs) {
-    auto [input, spikes] = encodeInput(manifest, name, data);
+  for (auto& [input, spikes] : encodeInputs(manifest, request.inputs))
     plan.inputs[input] = std::move(spikes);
-  }
   return plan;
 }
 
