@@ -179,6 +179,19 @@ def test_nothing_of_value_is_overwritten(spk):
     assert "--resume" in spk.error(MIXED, *SAVING)
 
 
+def test_a_second_process_leaves_the_first_ones_spikes_alone(spk):
+    options = [MIXED, "--steps", 10**12, "--spikes", "out.csv", "--record", "cell[3]", *RESUMING]
+    command = spk.command("spkrun", *options, "--checkpoint-every", 0.002)
+    with subprocess.Popen(command, cwd=spk.folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None and not (spk.folder / "run.ck").exists():
+                time.sleep(0.001)
+            assert "another process is writing 'out.csv'" in spk.error(*options)
+        finally:
+            process.terminate()
+    assert process.returncode == 130
+
+
 def test_what_cannot_be_saved_is_refused_before_the_run(spk):
     endless = [MIXED, "--steps", 10**12]
     assert "cannot write" in spk.error(*endless, "--checkpoint", "absent/run.ck")
