@@ -1,6 +1,5 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 # Only LLVM's ADT and Support are used, and linked statically: loading all of libLLVM would take

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/support/fault_code.h"
 #include "runtime/support/text.h"
 
 namespace spk {

@@ -42,6 +42,9 @@ enum class Fault {
   Run,
 };
 
+/// "syntax", "name"…
+const char* codeOf(Fault fault);
+
 struct Note {
   Location where;
   std::string message;

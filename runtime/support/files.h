@@ -13,13 +13,13 @@ namespace spk {
 /// The file's bytes, memory-mapped if it is large. No terminator follows them.
 std::unique_ptr<llvm::MemoryBuffer> readFile(const std::filesystem::path& path);
 
-/// A file that appears whole at `commit`, or not at all.
+/// A file that appears whole at `commit`, or not at all. It keeps the permissions that it had.
 class OutputFile {
  public:
   enum class Draft : uint8_t {
     Private,  ///< It has a name of its own, and is always new.
     /// It is PATH.partial, where a later process finds it, and is written over from its start. It
-    /// reaches the disk before it replaces PATH.
+    /// reaches the disk before it replaces PATH. Only one process can have it open.
     Durable,
   };
 
@@ -33,7 +33,7 @@ class OutputFile {
   void commit();
 
   const std::filesystem::path& path() const { return path_; }
-  /// Empty for a pipe or a device, which cannot be replaced.
+  /// Empty for what cannot be replaced: a pipe, a device, or the file of standard output or error.
   const std::filesystem::path& draft() const { return draft_; }
   /// Puts a durable draft on the disk as far as it is written, to stay there even without `commit`.
   void keepDraft();

@@ -1,5 +1,5 @@
 // spk._core. The package around it, in spk/, is what users call.
-#include "runtime/support/fault_code.h"
+#include "runtime/support/error.h"
 #include "targets/registry.h"
 #include "tools/python/caller.h"
 
