@@ -40,8 +40,9 @@ class Converter {
         started_(nodes_.size()) {
     if (dt_ && !isStepLength(*dt_))
       throw Error(Fault::Value, "dt must be a positive number, not {}", *dt_);
-    for (const Node& node : nodes_) {
-      for (const size_t source : node.sources) ++usesLeft_[source];
+    for (size_t id = 0; id < nodes_.size(); ++id) {
+      for (const size_t source : nodes_[id].sources) ++usesLeft_[source];
+      usesLeft_[id] += nodes_[id].type == Type::Output;
     }
   }
 
@@ -54,8 +55,8 @@ class Converter {
       const Node& node = nodes_[senders[i]];
       if (fires(node.type)) fillLayer(model_.layers[i], node, inputOf(node));
     }
-    for (const Node& node : nodes_) {
-      if (node.type == Type::Output) addOutput(node);
+    for (size_t id = 0; id < nodes_.size(); ++id) {
+      if (nodes_[id].type == Type::Output) addOutput(nodes_[id], take(id));
     }
     std::ranges::sort(model_.outputs, {}, &OutputPort::name);
     std::fill_n(model_.layerOf.begin(), kFirstSender, model_.layers.size());
@@ -85,8 +86,7 @@ class Converter {
     return std::make_shared<Drive>(Drive::ofSenders(first, sizeOf(node.out)));
   }
 
-  void addOutput(const Node& node) {
-    SharedDrive drive = inputOf(node);
+  void addOutput(const Node& node, SharedDrive drive) {
     if (const Tree* stated = node.find("shape");
         stated && std::reduce(stated->numbers.begin(), stated->numbers.end(), 1.0,
                               std::multiplies()) != static_cast<double>(drive->size()))

@@ -193,6 +193,16 @@ def test_an_old_file_and_a_reset_that_subtracts(spk):
     assert outputs["times"]["output"] == [np.flatnonzero(x).tolist() for x in expected["d"].T]
 
 
+def test_an_output_may_feed_further_nodes(spk):
+    before, after = {"a": dense(4, 5), "b": counter(4)}, {"c": dense(3, 4), "d": counter(3)}
+    plain = chain([5], **before, **after)
+    expected = simulate(plain, stimulus_for(spk, plain), DT)
+    write(spk.folder / "a.nir", chain([5], **before, tap=node("Output"), **after))
+    counts = spk.outputs("a.nir", "--dt", DT, "--stimulus=x.npy")["counts"]
+    assert counts["tap"] == expected["b"].sum(axis=0).tolist()
+    assert counts["output"] == expected["d"].sum(axis=0).tolist()
+
+
 def test_nested_graphs(spk):
     flat, order = GRAPHS["a loop"]
     nodes = flat["nodes"]
