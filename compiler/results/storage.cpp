@@ -1,5 +1,7 @@
 #include "compiler/results/storage.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "compiler/eval/interpreter.h"
 #include "compiler/results/packed_words.h"
 #include "compiler/scaffold/deferred.h"
@@ -106,8 +108,10 @@ class Reader {
     const size_t number = in.at("object");
     kStored.require(number < read_.size(), "object");
     std::optional<Value>& object = read_[number];
-    if (!object) object = readObject(objects_.at(number), object);
-    return *object;
+    if (object) return *object;
+    const llvm::SaveAndRestore deeper(nested_, nested_ + 1);
+    kStored.require(nested_ <= read_.size(), "ring of objects");
+    return *(object = readObject(objects_.at(number), object));
   }
 
  private:
@@ -155,6 +159,7 @@ class Reader {
     Ref<Closure> closure = interpreter_.restoreFunction({in.at("file"), in.at("line")},
                                                         in["function"].get<std::string>(), names);
     place = closure;  // It may capture itself.
+    const llvm::SaveAndRestore<size_t> afresh(nested_, 0);
     for (const ast::Capture& capture : closure->function.captures) {
       closure->captures.push_back(make<Cell>(read(captures.at(capture.outer.variable->name))));
       closure->rings.push_back(closure->captures.back());
@@ -166,6 +171,8 @@ class Reader {
   const json& objects_;
   size_t probes_;
   std::vector<std::optional<Value>> read_;
+  size_t nested_ =
+      0;  ///< Objects being read since the last function, which alone can close a ring.
 };
 
 }  // namespace
