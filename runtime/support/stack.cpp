@@ -25,6 +25,8 @@ constexpr size_t kStackBytes = 256 << 20;
 constexpr size_t kReserveBytes = 64 << 20;
 constexpr size_t kGuardBytes = 1 << 20;
 
+thread_local uintptr_t lowestAddress = 0;  ///< 0 unless the thread is on its large stack.
+
 /// Only the pages that are touched take memory.
 struct Stack {
   Stack() {
@@ -34,13 +36,15 @@ struct Stack {
     }
     mprotect(base, kGuardBytes, PROT_NONE);
   }
-  ~Stack() { munmap(base, kStackBytes); }
+  /// A call of `exit` gets here while the stack is still in use.
+  ~Stack() {
+    if (lowestAddress == 0) munmap(base, kStackBytes);
+  }
 
   void* base = mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
 };
 
-thread_local uintptr_t lowestAddress = 0;
 thread_local llvm::function_ref<void()> currentWork;
 thread_local std::exception_ptr failure;
 
