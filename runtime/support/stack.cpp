@@ -21,8 +21,10 @@ namespace spk {
 namespace {
 
 constexpr size_t kStackBytes = 256 << 20;
-/// Enough for the deepest expression that the parser accepts.
-constexpr size_t kReserveBytes = 64 << 20;
+/// The rest is enough for the deepest expression that the parser accepts.
+constexpr size_t kUsableBytes = 192 << 20;
+/// AddressSanitizer loses track of a stack if an exception comes from deeper than 64 MB.
+constexpr size_t kUsableBytesIfSanitized = 56 << 20;
 constexpr size_t kGuardBytes = 1 << 20;
 
 thread_local uintptr_t lowestAddress = 0;  ///< 0 unless the thread is on its large stack.
@@ -83,7 +85,8 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
   makecontext(&callee, doWork, 0);
 
   currentWork = work;
-  lowestAddress = reinterpret_cast<uintptr_t>(stack.base) + kReserveBytes;
+  lowestAddress = reinterpret_cast<uintptr_t>(stack.base) + kStackBytes -
+                  (__sanitizer_start_switch_fiber ? kUsableBytesIfSanitized : kUsableBytes);
   void* saved = nullptr;
   if (__sanitizer_start_switch_fiber)
     __sanitizer_start_switch_fiber(&saved, stack.base, kStackBytes);
