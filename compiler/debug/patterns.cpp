@@ -59,11 +59,13 @@ void addMatches(const Origins& origins, const Group& group, const std::string& p
   auto [stem, subscripts] = llvm::StringRef(pattern).split('[');
   if (!whole && !labelled && (subscripts.empty() || !matchesGlob(stem, group.name))) return;
   const auto stretches = labelled ? std::nullopt : stretchesIn(subscripts);
+  std::string element = pattern;
+  if (!labelled) std::erase(element, ' ');
   for (uint32_t i = 0; i < group.count; ++i) {
     const NeuronId id{group.first + i};
     const int64_t position = group.positions.empty() ? i : group.positions[i];
     if (whole || (stretches ? liesIn(*stretches, group.shape, position)
-                            : matchesGlob(pattern, origins.nameOf(id))))
+                            : matchesGlob(element, origins.nameOf(id))))
       into.push_back(id);
   }
 }

@@ -6,6 +6,7 @@
 #include "compiler/values/convert.h"
 #include "compiler/values/indexing.h"
 #include "compiler/values/printing.h"
+#include "runtime/support/files.h"
 
 namespace spk {
 namespace {
@@ -42,12 +43,13 @@ bool defaultsToRows(const ast::Param& param) {
   return list && !list->items.empty() && std::holds_alternative<ast::ListOf>(list->items[0]->node);
 }
 
-/// A file gives a vector as one row or one column.
+/// A text file gives a vector as one row or one column.
 Value dataFor(const ast::Param& param, const std::string& text) {
   Value data = dataFromText(text);
   const auto* table = data.as<Array>();
   const bool isVector = table && table->axes() == 2 && llvm::is_contained(table->shape, 1);
-  return isVector && !defaultsToRows(param) ? table->reshaped({table->size()}) : data;
+  const bool keepsShape = defaultsToRows(param) || hasExtension(text, ".npy");
+  return isVector && !keepsShape ? table->reshaped({table->size()}) : data;
 }
 
 std::optional<Value> truthIn(llvm::StringRef text) {

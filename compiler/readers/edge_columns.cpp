@@ -32,9 +32,16 @@ std::optional<size_t> findColumn(const Cells& header, llvm::ArrayRef<std::string
   return std::nullopt;
 }
 
-/// As "Origin city" and "distance_km" do.
+/// As "Origin city" does.
 bool startsWithOneOf(llvm::StringRef heading, llvm::ArrayRef<std::string_view> names) {
   return llvm::is_contained(names, heading.take_while(llvm::isAlpha).lower());
+}
+
+/// "distance_km" or "Length (miles)", but not "cost_centre" or "cost_id".
+bool namesLengthAndUnit(llvm::StringRef heading) {
+  const llvm::StringRef unit = heading.drop_while(llvm::isAlpha).ltrim(" _");
+  return startsWithOneOf(heading, kLengthNames) && !unit.equals_insensitive("id") &&
+         (unit.size() <= 3 || unit.startswith("(") || unit.startswith("["));
 }
 
 /// Gephi says of each edge whether it is directed.
@@ -80,7 +87,7 @@ EdgeColumns columnsByHeader(const Layout& layout) {
     // "5 km" was meant as a length, and must be refused as one.
     return !layout.isNumeric(i) && (i >= first.size() || first[i].find_first_of("0123456789") != 0);
   });
-  const auto isOther = [&](size_t i) { return !startsWithOneOf(header[i], kLengthNames); };
+  const auto isOther = [&](size_t i) { return !namesLengthAndUnit(header[i]); };
   if (!llvm::all_of(others, isOther)) llvm::erase_if(others, isOther);
   if (others.size() > 1) {
     throw Error(Fault::Data, "the length may be {} or {}", quote(header[others[0]]),

@@ -75,8 +75,11 @@ bool hasOneColumn(const Body& body, NamesColumns namesColumns) {
   if (doubtful.empty()) return false;
   const bool headed = first != lines.begin() && !first[-1].endsBlock;
   if (headed && split(first[-1].cells[0], ',').size() > 1) return false;
-  const int signs = padded + whole + headed + (headed && namesColumns(first[-1].cells));
-  if (signs != 1) return signs > 1;
+  if (headed && namesColumns(first[-1].cells)) return true;
+  // Several words, less a unit in brackets, may as well be a title above two columns.
+  const bool named = headed && !llvm::StringRef(first[-1].cells[0]).split(" (").first.contains(' ');
+  if (padded + whole + named > 1) return true;
+  if (!padded && !whole && !headed) return false;
   throw Error(Fault::Data, "{} may be one number or two", quote(doubtful))
       .at(body.file->locate(doubtful))
       .help("for one column, use decimal points; for two, put a header such as 'x,y' above them");

@@ -26,13 +26,26 @@ fs::path draftBeside(const fs::path& path) {
   return path.string() + suffix.c_str();
 }
 
+bool isOpenOn(int descriptor, const fs::path& path) {
+  llvm::sys::fs::file_status open;
+  llvm::sys::fs::file_status named;
+  return !llvm::sys::fs::status(descriptor, open) && !llvm::sys::fs::status(path.string(), named) &&
+         llvm::sys::fs::equivalent(open, named);
+}
+
 /// A copy of standard output or error, if the shell has opened that on the file; otherwise -1.
 int sharedStreamOn(const fs::path& path) {
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
-    std::error_code problem;
-    if (fs::equivalent(path, fmt::format("/dev/fd/{}", stream), problem)) return dup(stream);
+    if (isOpenOn(stream, path)) return dup(stream);
   }
   return -1;
+}
+
+/// Fails if another process holds the draft, or has just renamed it. Some cluster file systems
+/// have no locks, which is no failure.
+bool claim(int descriptor, const fs::path& draft) {
+  return (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+         isOpenOn(descriptor, draft);
 }
 
 }  // namespace
@@ -65,9 +78,7 @@ OutputFile::OutputFile(fs::path path, Draft draft)
                                                descriptor_, llvm::sys::fs::CD_OpenAlways),
                "write", path_);
   }
-  // Some cluster file systems have no locks, so only a lock that is held counts.
-  if (durable_ && !draft_.empty() && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 &&
-      errno == EWOULDBLOCK) {
+  if (durable_ && !draft_.empty() && !claim(descriptor_, draft_)) {
     close(descriptor_);
     throw Error(Fault::File, "another process is writing '{}'", path_.string())
         .help("stop it first, or choose another name");
@@ -81,8 +92,9 @@ OutputFile::~OutputFile() {
   // The stream aborts the process if it dies with an error pending.
   stream_->flush();
   stream_->clear_error();
+  // After a commit, a file of that name would be another process's.
+  if (!keepsDraft_ && isOpenOn(descriptor_, draft_)) llvm::sys::fs::remove(draft_.string());
   close(descriptor_);
-  if (!draft_.empty() && !keepsDraft_) llvm::sys::fs::remove(draft_.string());
 }
 
 void OutputFile::check() const { spk::check(stream_->error(), "write", path_); }

@@ -261,7 +261,7 @@ def test_text_raster(spk):
         ("grid[:, 2]", "0,2 1,2"),
         ("gr*[*,:2]", "0,0 0,1 1,0 1,1"),
         ("grid[1:, 1:9]", "1,1 1,2"),
-        ("grid[?,0]", "0,0 1,0"),
+        ("grid[?, 0]", "0,0 1,0"),
     ],
 )
 def test_a_pattern_picks_part_of_a_population(spk, pattern, names):

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 
+import numpy as np
 import pytest
 from tools import ROOT
 
@@ -168,6 +169,12 @@ def test_a_row_or_a_column_is_a_flat_param_unless_the_default_has_rows(spk, cont
     """)
     found = spk.outputs(source, flat="n.csv", vector="n.csv", rows="n.csv")
     assert found == {"given": [[5, 2, 9], [5, 2, 9], 2]}
+
+
+def test_a_npy_param_keeps_its_shape(spk):
+    np.save(spk.folder / "row.npy", [[5, 2, 9]])
+    source = spk.source("param row: array; output given = row")
+    assert spk.outputs(source, row="row.npy") == {"given": [[5, 2, 9]]}
 
 
 def test_invalid_utf8(spk):

@@ -63,6 +63,7 @@ def nine_rows(separator, blank, end="\n"):
         "\ufeff" + nine_rows(",", "", "\r\n"),
         nine_rows("\t", "", "\r"),
         nine_rows(" ", "-"),
+        nine_rows(" ", ".", "; ").rstrip("; "),
         "Grid 01\n# 17 clues\n" + nine_rows("", "0"),
         nine_rows(" | ", ".", "\n--+---+--\n"),
     ],

@@ -61,6 +61,8 @@ TEST_F(ArrayTest, RefusesBadFiles) {
            {"nan\n1\n2\n", "1:1: 'nan'"},
            {"city,km\nRome,five\nOslo,6\nBern,7\n", "2:6: 'five'"},
            {"weight\n0,5\n1,25\n", "2:1: '0,5' may be one number or two"},
+           {"Hours and minutes\n12,05\n13,30\n", "2:1: '12,05' may be one number or two"},
+           {"Spike times\n1,2\n3,4\n5\n", "2:1: '1,2' may be one number or two"},
            {"23,75\n1,05\n", "1:1: '23,75' may be one number or two"},
            {"4\n23,75\n1,5\n", "2:1: '23,75' may be one number or two"},
            {"\u22121\n2\n3\n", "1:1: '\u22121' is not a number"},

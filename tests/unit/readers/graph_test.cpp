@@ -111,6 +111,7 @@ TEST_F(GraphTest, RefusesBadFiles) {
            {"1 2\n-2 3\n", "2:1: vertex -2 is out of range"},
            {"1,2\n2,n/a\n3,4\n", "2:3: 'n/a' is not a number"},
            {"a,b\nb,c,5\nc,d,6\n", "1:4: a number is missing"},
+           {"from,to,km,cost_centre\n1,2,5,70\n", "the length may be"},
            {"a,b\n#c,d\n", "2:1: '#c' may be a name"},
            {"1 2 3 4\n", "4 cells"},
            {"My map\n\na b\n", "1:1: this line may be a title"},
