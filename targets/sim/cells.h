@@ -127,7 +127,7 @@ struct Cells {
 
   RoundKeys roundKeys{};
   const uint64_t* identities = nullptr;
-  Buffer<Tosses> tosses;
+  Buffer<std::array<Tosses, 2>> tosses;  ///< Of an even call of the generator, and of an odd one.
   CoinOverride coins;
 
   /// Between ticks, the chunks that are awake: those with a neuron that may fire without input.

@@ -95,7 +95,7 @@ HWY_NOINLINE inline void toss(Cells& cells, const ChunkModel& model,
                               Tick call) {
   alignas(64) LeadingBits drawn;
   drawAhead(cells.roundKeys, cells.identities + chunk * kChunk, call, drawn);
-  Tosses& tosses = cells.tosses[chunk];
+  Tosses& tosses = cells.tosses[chunk][call & 1];
   tosses.call = call;
   const Tag<uint16_t> d;
   auto tied = hn::FirstN(d, 0);
@@ -126,8 +126,8 @@ template <typename Lane>
 HWY_INLINE uint32_t winners(Cells& cells, const Profile<Lane>& profile, size_t chunk,
                             uint32_t above, Tick tick) {
   if (profile.draws == 0) return above;
-  const Tosses& tosses = cells.tosses[chunk];
   const Tick call = static_cast<uint64_t>(tick) / kTicksPerLeadingCall;
+  const Tosses& tosses = cells.tosses[chunk][call & 1];
   if (HWY_UNLIKELY(tosses.call != call)) {
     if (cells.coins)
       return above ^ losersOneByOne(cells, *profile.model, chunk, above & profile.draws, tick);

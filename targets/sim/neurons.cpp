@@ -194,7 +194,7 @@ double Neurons::storedVoltage(size_t index) const {
 
 void Neurons::reset(const RunKey& key) {
   cells_.roundKeys = roundKeysOf(drawKeyOf(key));
-  std::ranges::fill(cells_.tosses, Tosses());
+  std::ranges::fill(cells_.tosses, std::array<Tosses, 2>());
   cells_.sweptUntil = 0;
   std::fill(cells_.visitedUntil.begin(), cells_.visitedUntil.end(), 0);
   std::fill(cells_.currents.begin(), cells_.currents.end(), 0);

@@ -50,6 +50,19 @@ HWY_INLINE bool passesLimit(hn::Vec<Tag<Lane>> peak) {
   return !hn::AllFalse(d, peak > hn::Set(d, kVoltageLimit<Lane>));
 }
 
+/// Makes the next ticks' draws, a share at each tick. Nothing waits for them, so the processor can
+/// work on them while it would stall.
+template <typename Lane>
+HWY_INLINE void tossAhead(Cells& cells, const Chunks<Lane>& chunks, uint64_t tick) {
+  for (size_t chunk = tick % kTicksPerLeadingCall; chunk < cells.tosses.size();
+       chunk += kTicksPerLeadingCall) {
+    const Profile<Lane>& profile = chunks.profiles[chunks.profileOfChunk[chunk]];
+    if (profile.draws == 0) continue;
+    toss(cells, *profile.model, profile.leadingOdds, profile.draws, chunk,
+         static_cast<Tick>(tick / kTicksPerLeadingCall + 1));
+  }
+}
+
 /// In a small block a tick is one chain of dependent steps, and its length counts for more than the
 /// work that further passes would save.
 template <typename Lane, typename Sum>
@@ -67,7 +80,9 @@ HWY_FLATTEN Outcome sweepAtOnce(Cells& cells, Lanes<Lane>& lanes, Sum* arrivals,
     end = listLanes(first + chunk * kChunk, firing, end);
   }
   cells.sweptUntil = tick + 1;
-  return {static_cast<uint32_t>(end - firedOf(cells)), passesLimit<Lane>(peak)};
+  const Outcome outcome{static_cast<uint32_t>(end - firedOf(cells)), passesLimit<Lane>(peak)};
+  tossAhead(cells, chunks, tick);
+  return outcome;
 }
 
 /// Charges every chunk with no branch that depends on it, and then fires the few that may.
