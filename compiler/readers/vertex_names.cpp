@@ -8,6 +8,8 @@
 #include <utf8proc.h>
 
 #include "compiler/readers/cells.h"
+#include "runtime/support/archive.h"
+#include "runtime/support/parallel.h"
 
 namespace spk {
 namespace {
@@ -83,18 +85,19 @@ void refuseDoubtfulTop(const Layout& layout, const GraphFile& graph) {
 void takeNames(GraphFile& graph, const Layout& layout, const Columns& read,
                const EdgeColumns& columns) {
   const TextFile& file = *layout.body.file;
+  const std::array ends = {&read.texts[columns.tail], &read.texts[columns.head]};
+  const auto nameAt = [&](size_t end) -> std::string_view { return (*ends[end % 2])[end / 2]; };
+  // With the hashes ready, several look-ups can wait for memory at once.
+  Buffer<uint32_t> hashes(2 * read.rows);
+  setEach(hashes, [&](size_t end) { return digestOf(nameAt(end)); });
   llvm::DenseMap<llvm::CachedHashStringRef, int64_t> vertexNamed;
   std::vector<std::string_view> names;
-  const auto vertexOf = [&](std::string_view name) {
+  for (size_t end = 0; end < hashes.size(); ++end) {
+    const std::string_view name = nameAt(end);
     if (name.empty()) throw Error(Fault::Data, "a vertex is missing").at(file.locate(name));
-    const auto [entry, isNew] =
-        vertexNamed.try_emplace(llvm::CachedHashStringRef(name), names.size());
+    const auto [entry, isNew] = vertexNamed.try_emplace({name, hashes[end]}, names.size());
     if (isNew) names.push_back(name);
-    return entry->second;
-  };
-  for (size_t row = 0; row < read.rows; ++row) {
-    graph.tail.push_back(vertexOf(read.texts[columns.tail][row]));
-    graph.head.push_back(vertexOf(read.texts[columns.head][row]));
+    (end % 2 == 0 ? graph.tail : graph.head).push_back(entry->second);
   }
   refuseLookalikes(file, names);
   llvm::transform(names, std::back_inserter(graph.names), textOf);

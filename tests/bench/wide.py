@@ -239,7 +239,9 @@ def call(program: str, *arguments: str) -> str:
 
 
 def through_source(file: str, flags: list[str], target: str) -> Stats:
-    stats: Stats = json.loads(call("spkrun", file, "--json", "--target", target, *flags))["stats"]
+    printed = call("spkrun", file, "--json", "--target", target, *flags)
+    # Python would take longer to read the outputs than spkrun takes to write them.
+    stats: Stats = json.loads("{" + printed[printed.rindex('"stats":') :])["stats"]
     return stats
 
 
