@@ -12,17 +12,21 @@ namespace spk::cluster {
 namespace {
 
 /// Open MPI's launcher sets the first, MPICH's the second, and Slurm's one of the last two.
-bool wasLaunchedWithOthers() {
+/// Null without a launcher, and empty if it does not say.
+const char* sizeOfJob() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* size = std::getenv(name)) return std::string_view(size) != "1";
+    if (const char* size = std::getenv(name)) return size;
   }
-  return std::getenv("PMIX_RANK") != nullptr;
+  return std::getenv("PMIX_RANK") ? "" : nullptr;
 }
 
 }  // namespace
 
+bool wasLaunched() { return sizeOfJob() != nullptr; }
+
 std::unique_ptr<Ranks> joinRanks() {
-  if (!wasLaunchedWithOthers()) return std::make_unique<Ranks>();
+  const char* const size = sizeOfJob();
+  if (!size || std::string_view(size) == "1") return std::make_unique<Ranks>();
   const std::filesystem::path program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   const auto path = program.parent_path().parent_path() / "lib/spk/libspk_mpi.so";
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);

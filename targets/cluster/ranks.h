@@ -34,6 +34,9 @@ class Ranks {
   virtual void leave() {}
 };
 
+/// Whether mpirun or srun started this process, even alone.
+bool wasLaunched();
+
 /// The ranks that mpirun or srun started. Without either, MPI is not even loaded.
 std::unique_ptr<Ranks> joinRanks();
 

@@ -58,6 +58,21 @@ def test_spikes_do_not_depend_on_the_ranks(spk, mpirun, ranks):
         assert int(largest) < 1.4 * 6002 / ranks and int(exchanges) <= 300 / 5
 
 
+@pytest.mark.usefixtures("mpirun")
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_long_outputs_are_printed_whole(spk, ranks):
+    source = spk.source("population cell[300] { initial: 1 }; output n = count(cell)")
+    done = subprocess.run(
+        ["mpirun", "-n", str(ranks), *spk.command("spkrun", source)],
+        cwd=spk.folder,
+        env=os.environ | LOCAL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.stdout == f"n = {[1] * 300}\n"
+
+
 def test_a_checkpoint_suits_any_number_of_ranks(spk, mpirun):
     options = [MIXED, "--spikes", "out.csv", "--resume", "run.ck"]
     expected = results(spk.run(MIXED, "--spikes", "whole.csv"))

@@ -4,6 +4,7 @@
 
 #include "compiler/results/stats.h"
 #include "compiler/values/printing.h"
+#include "targets/cluster/ranks.h"
 
 namespace spk {
 namespace {
@@ -42,9 +43,11 @@ void printJson(const RunResult& result, double buildSeconds, llvm::raw_ostream& 
 }
 
 void printOutputs(const Value& outputs, llvm::raw_ostream& out) {
+  // mpirun gives each rank a terminal, even when its own output goes to a file.
+  const bool shortens = out.is_displayed() && !cluster::wasLaunched();
   for (const auto& [name, value] : outputs.as<Record>()->fields) {
     out << name << " = ";
-    printWrapped(value, out.is_displayed() ? kItemsOnTerminal : 0, 0, out);
+    printWrapped(value, shortens ? kItemsOnTerminal : 0, 0, out);
     out << '\n';
   }
 }
