@@ -171,8 +171,8 @@ class Reader {
   const json& objects_;
   size_t probes_;
   std::vector<std::optional<Value>> read_;
-  size_t nested_ =
-      0;  ///< Objects being read since the last function, which alone can close a ring.
+  /// Objects being read since the last function, which alone can close a ring.
+  size_t nested_ = 0;
 };
 
 }  // namespace
